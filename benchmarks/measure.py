@@ -19,6 +19,7 @@ ENVIRONMENT = {
     **os.environ,
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
     "PYTHONPATH": str(HERE.parent),
+    "PYTHONDONTWRITEBYTECODE": "",  # the warm-up gives a checkout the bytecode that pip gave the peers
 }
 
 

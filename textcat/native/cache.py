@@ -1,38 +1,63 @@
 """Where compiled kernels are kept between runs. A missing, damaged or unwritable cache only costs time."""
 
 import contextlib
+import ctypes
 import functools
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from textcat.notices import log
 
-ENTRY_NAME = "entry"
 _DIGEST_SIZE = hashlib.sha256().digest_size
+_ENTRY = ctypes.PYFUNCTYPE(ctypes.c_double, ctypes.py_object)
+_loading = threading.Lock()
 
 
-def object_code(function: Callable[..., Any], parameters: Sequence[tuple[str, int]]) -> bytes:
-    """The function's machine code for this processor, from the cache or else from the compiler."""
+def load(function: Callable[..., Any], parameters: tuple[tuple[str, int], ...]) -> Callable[[Any], float]:
+    """The function's `entry`, compiled for this processor and linked into this process."""
+    with _loading:
+        return _link(function, parameters)
+
+
+@functools.cache
+def _link(function: Callable[..., Any], parameters: tuple[tuple[str, int], ...]) -> Any:
+    import llvmlite.binding as llvm
+
     key = f"{_toolchain()} {_digest(function.__code__.co_filename)} {parameters}"
-    name = f"{function.__name__.strip('_')}-{hashlib.sha256(key.encode()).hexdigest()[:20]}.bin"
+    name = f"{function.__name__.strip('_')}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+    if (code := _find(name)) is None:
+        _announce()
+        from textcat.native.compiler import compile_kernel
+
+        code = compile_kernel(function, parameters, _target_machine(), name)
+        _keep(name, _seal(name, code) + code)
+    _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
+    _engine().finalize_object()
+    return _ENTRY(_engine().get_function_address(name))
+
+
+def _find(name: str) -> bytes | None:
     for folder in _folders():
         with contextlib.suppress(OSError):
-            content = (folder / name).read_bytes()
+            content = (folder / f"{name}.bin").read_bytes()
             digest, code = content[:_DIGEST_SIZE], content[_DIGEST_SIZE:]
             if digest == _seal(name, code):
                 return code
-    _announce()
-    from textcat.native.compiler import compile_kernel
-
-    code = compile_kernel(function, parameters, target_machine(), ENTRY_NAME)
-    _keep(name, _seal(name, code) + code)
-    return code
+    return None
 
 
-def target_machine() -> Any:
+@functools.cache
+def _engine() -> Any:
+    import llvmlite.binding as llvm
+
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+
+
+def _target_machine() -> Any:
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
@@ -90,7 +115,7 @@ def _keep(name: str, content: bytes) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(content)
-            draft.replace(folder / name)
+            draft.replace(folder / f"{name}.bin")
             return
         except OSError as error:
             log.debug("cannot cache compiled code in %s: %s", folder, error)

@@ -4,15 +4,14 @@ Importing numba and filling its own cache costs about half a second in every pro
 most runs take. So a kernel's object code is cached, and loaded by llvmlite alone.
 
 A kernel declares its parameters with the types below, `int` or `float`, and returns a number or nothing.
-It may not allocate: the caller passes C-contiguous output and scratch arrays. It checks no
-bounds. It may call `primitives`, and functions of its own file marked `@inline`; constants must stand in
-its own file too, since only that file's text is part of the cache key.
+It may not allocate: the caller passes C-contiguous output and scratch arrays. It checks no bounds, and a
+negative index does not count from the end. It may call `primitives`, and functions of its own file marked
+`@inline`; constants must stand in its own file too, since only that file's text is part of the cache key.
 """
 
-import ctypes
-import struct
-import threading
 from collections.abc import Callable
+from itertools import compress
+from operator import attrgetter
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -39,9 +38,8 @@ Parameter = tuple[str, int]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
 _SCALARS = {int: ("int64", 0), float: ("float64", 0)}
-_loading = threading.Lock()
+_TYPE_OF_ARRAY = attrgetter("dtype", "ndim")
 
 
 def inline(function: Function) -> Function:
@@ -51,62 +49,32 @@ def inline(function: Function) -> Function:
 
 
 class kernel:
-    """A compiled function. Arguments travel as 64-bit words: a number, or the fields of numba's array."""
+    """A compiled function, with a variant for each width of lanes and each element type that it meets."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         annotations = dict(function.__annotations__)
         self._function = function
         self._returns = annotations.pop("return")
         self._parameters = [_SCALARS.get(kind) or kind.__metadata__[0] for kind in annotations.values()]
-        self._dtypes = [
-            {np.dtype(each): (each, ndim) for each in name.split("|")} if ndim else {}
-            for name, ndim in self._parameters
-        ]
-        self._words = struct.Struct(
-            "".join(
-                "d" if each == _SCALARS[float] else "q" * (5 + 2 * each[1] if each[1] else 1)
-                for each in self._parameters
-            )
-        )
-        self._entries: dict[tuple[Parameter, ...], Callable[..., int]] = {}
+        self._arrays = [ndim > 0 for _, ndim in self._parameters]
+        self._lanes = [name == "lanes" for name, _ in self._parameters]
+        self._entries: dict[tuple[Any, ...], Callable[[tuple[Any, ...]], float]] = {}
 
     def __call__(self, *arguments: Any) -> Any:
-        words, kinds = [], []
-        for value, (name, ndim), dtypes in zip(arguments, self._parameters, self._dtypes, strict=True):
+        arrays = map(_TYPE_OF_ARRAY, compress(arguments, self._arrays))
+        key = len(arguments), *compress(arguments, self._lanes), *arrays
+        if key not in self._entries:
+            self._entries[key] = cache.load(self._function, self._variant(arguments))
+        result = self._entries[key](arguments)
+        return self._returns(result) if self._returns else None
+
+    def _variant(self, arguments: tuple[Any, ...]) -> tuple[Parameter, ...]:
+        kinds = []
+        for value, (name, ndim) in zip(arguments, self._parameters, strict=True):
             if not ndim:
-                words.append(value)
                 kinds.append((name, value if name == "lanes" else 0))
-            elif value.dtype in dtypes and value.ndim == ndim and value.flags.c_contiguous:
-                words += (0, 0, value.size, value.itemsize, _address(value), *value.shape, *value.strides)
-                kinds.append(dtypes[value.dtype])
+            elif value.dtype in name.split("|") and value.ndim == ndim:
+                kinds.append((value.dtype.name, ndim))
             else:
-                raise TypeError(f"{self._function.__name__} needs a contiguous {ndim}-d array of {name}")
-        entry = self._entries.get(tuple(kinds)) or self._load(tuple(kinds))
-        result, exception = ctypes.c_double(), ctypes.c_void_p()
-        if entry(ctypes.byref(result), ctypes.byref(exception), self._words.pack(*words)):
-            raise RuntimeError(f"{self._function.__name__} raised an exception")
-        return self._returns(result.value) if self._returns else None
-
-    def _load(self, kinds: tuple[Parameter, ...]) -> Callable[..., int]:
-        with _loading:
-            if kinds not in self._entries:
-                self._entries[kinds] = _link(cache.object_code(self._function, kinds))
-        return self._entries[kinds]
-
-
-def _address(array: Any) -> int:
-    """ctypes tells it several times faster than numpy does, but only for writable memory."""
-    if array.size and array.flags.writeable:
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))
-    return array.ctypes.data
-
-
-def _link(code: bytes) -> Callable[..., int]:
-    import llvmlite.binding as llvm
-
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), cache.target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    entry = _ENTRY(engine.get_function_address(cache.ENTRY_NAME))
-    engine.detach()  # never freed: a thread may be in the code when the process ends
-    return entry
+                raise TypeError(f"{self._function.__name__} needs a {ndim}-d array of {name}")
+        return tuple(kinds)

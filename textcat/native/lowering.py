@@ -13,7 +13,8 @@ from numba.extending import lower_builtin, models, register_model
 
 from textcat.native import primitives
 
-_INT32 = ir.IntType(32)
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
 class VectorType(types.Type):
@@ -46,9 +47,12 @@ class _Call:
         """The two arguments as vectors; a number fills every lane."""
         left, right = self.values
         if not isinstance(self.types[1], VectorType):
-            first = self.builder.insert_element(left, self.cast(1, types.float32), _INT32(0))
-            right = self.builder.shuffle_vector(first, first, ir.VectorType(_INT32, left.type.count)(None))
+            right = self.filled(left, self.cast(1, types.float32))
         return left, right
+
+    def filled(self, like: Any, number: Any) -> Any:
+        first = self.builder.insert_element(like, number, _INT32(0))
+        return self.builder.shuffle_vector(first, first, ir.VectorType(_INT32, like.type.count)(None))
 
     def intrinsic(self, name: str, returns: Any, *values: Any, flags: tuple[str, ...] = ()) -> Any:
         kind = ir.FunctionType(returns, [value.type for value in values])
@@ -84,7 +88,27 @@ def _prefetch(call: _Call) -> None:
 
 @_define(primitives.load_word, types.Array, 2, types.uint64)
 def _load_word(call: _Call) -> Any:
-    return call.builder.load(call.address(ir.IntType(64)), align=1)
+    return call.builder.load(call.address(_INT64), align=1)
+
+
+@_define(primitives.store_word, types.Array, 3, types.none)
+def _store_word(call: _Call) -> None:
+    call.builder.store(call.cast(2, types.uint64), call.address(_INT64), align=1)
+
+
+@_define(primitives.places_of, types.Array, 3, types.uint64)
+def _places_of(call: _Call) -> Any:
+    block = call.builder.load(call.address(ir.VectorType(ir.IntType(8), 64)), align=1)
+    equal = call.builder.icmp_unsigned("==", block, call.filled(block, call.cast(2, types.uint8)))
+    return call.builder.bitcast(equal, _INT64)
+
+
+@_define(primitives.slot_of, types.Integer, 2, types.int64)
+def _slot_of(call: _Call) -> Any:
+    builder, half, factor = call.builder, _INT64(32), _INT64(_GOLDEN_RATIO)
+    mixed = builder.mul(call.cast(0, types.uint64), factor)
+    mixed = builder.mul(builder.xor(mixed, builder.lshr(mixed, half)), factor)
+    return builder.lshr(builder.mul(builder.lshr(mixed, half), call.cast(1, types.uint64)), half)
 
 
 @_define(primitives.trailing_zeros, types.Integer, 1, types.int64)
@@ -126,7 +150,7 @@ def _lane_sum(call: _Call) -> Any:
 
 @_define(len, VectorType, 1, types.int64)
 def _width(call: _Call) -> Any:
-    return ir.IntType(64)(call.types[0].width)
+    return _INT64(call.types[0].width)
 
 
 @_define(operator.getitem, VectorType, 2, types.float32)

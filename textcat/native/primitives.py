@@ -19,6 +19,18 @@ def load_word(array: NDArray[Any], offset: Any) -> Any:
     """The eight bytes at an offset, as a uint64."""
 
 
+def store_word(array: NDArray[Any], offset: Any, word: Any) -> None:
+    """Write a uint64 as the eight bytes at an offset."""
+
+
+def places_of(array: NDArray[Any], offset: Any, byte: int) -> Any:
+    """A uint64 with a bit for each of the 64 bytes from an offset, set where it is this byte."""
+
+
+def slot_of(key: Any, slots: int) -> Any:
+    """Hash a uint64 to a number below `slots`. It is from the top bits, so a larger table keeps the order."""
+
+
 def trailing_zeros(word: Any) -> Any:
     """The number of zero bits below the lowest set bit of a uint64."""
 
