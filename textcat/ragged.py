@@ -31,11 +31,11 @@ class Ragged:
         rows = np.arange(len(self), dtype=np.int32)[rows]
         return Ragged(np.arange(len(rows) + 1), rows).expand(self)
 
-    def expand(self, table: "Ragged") -> "Ragged":
-        """Replace each value by that row of `table`."""
-        indptr, size = np.empty_like(self.indptr), len(self.values)
+    def expand(self, table: "Ragged", size: int = 0) -> "Ragged":
+        """Replace each value by that row of `table`. Knowing the result's `size` saves a pass."""
+        indptr, size = np.empty_like(self.indptr), size or len(self.values) * 9 // 8
         while True:
-            values = np.empty(size + 1, np.int32)  # the last place takes what does not fit
+            values = np.empty(size + 1, np.int32)
             size = _expand(self.indptr, self.values, table.indptr, table.values, indptr, values)
             if size < len(values):
                 return Ragged(indptr, values[:size])
@@ -54,20 +54,17 @@ class Ragged:
 
 @kernel
 def _expand(indptr: I64, values: I32, starts: I64, table: I32, to_indptr: I64, to: I32) -> int:
-    """Returns the size needed, having written as much as fits."""
+    """Returns the size needed; the result is whole only if `to` has that."""
     end = to_indptr[0] = 0
     for row in range(len(indptr) - 1):
         for p in range(indptr[row], indptr[row + 1]):
             q, stop = starts[values[p]], starts[values[p] + 1]
-            if len(
-                table
-            ):  # a row is nearly always one value or none, so its first is copied without a branch
-                to[min(end, len(to) - 1)] = table[min(q, len(table) - 1)]
-            end += q < stop
-            while q + 1 < stop:
-                q += 1
-                to[min(end, len(to) - 1)] = table[q]
-                end += 1
+            if (stop - q <= 1) & (q < len(table)) & (end < len(to)):
+                to[end] = table[q]  # an empty row is too common for a branch, and is written over next
+            elif end + stop - q <= len(to):
+                for n in range(stop - q):
+                    to[end + n] = table[q + n]
+            end += stop - q
         to_indptr[row + 1] = end
     return end
 

@@ -1,6 +1,7 @@
 """The fast counter against a slow, obvious one."""
 
 from collections import Counter as Bag
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,14 +14,17 @@ from textcat.options.text import TextOptions
 from textcat.text import counter as counter_module
 from textcat.text import tokenizer
 from textcat.text.counter import Counter
-from textcat.text.tables import PairTable, StringTable
+from textcat.text.pair_table import PairTable
+from textcat.text.string_table import StringTable
 from textcat.text.tally import Tally
 from textcat.text.terms import Analyzer
 
 TEXT = TextOptions(language="english", markup="keep", stop_words="none")
 
 long_words = st.builds(
-    lambda n, end: "x" * n + end, st.sampled_from([7, 8, 15, 16, 300]), st.text("abé", max_size=2)
+    lambda n, end: "x" * n + end,
+    st.sampled_from([7, 8, 10, 11, 15, 16, 63, 300, 2047]),
+    st.text("abé", max_size=2),
 )
 pieces = st.one_of(
     st.text(max_size=6), long_words, st.sampled_from([" ", " a ", "'", "\0", "\n", "机器学习", " b"])
@@ -30,7 +34,10 @@ texts = st.lists(st.lists(pieces, max_size=12).map("".join), min_size=1, max_siz
 
 def reference(text, options):
     chunks = "".join(c if not c.isascii() or c.isalnum() or c == "'" else " " for c in text).split(" ")
-    words = [w for chunk in chunks for w in Analyzer(TEXT).terms(chunk + "\n")[:-1].split(" ") if w]
+    analyzer = Analyzer(TEXT)
+    words = analyzer.terms(
+        [w for chunk in chunks for w in analyzer.spellings(chunk + "\n")[:-1].split(" ") if w]
+    )
     lengths = range(1, options.ngrams + 1)
     terms = [" ".join(words[i : i + n]) for n in lengths for i in range(len(words) - n + 1)]
     distinct = list(dict.fromkeys(words)) if options.pair_weight else []
@@ -107,11 +114,32 @@ def test_strings_keep_their_numbers_while_the_table_grows(prefix):
     numbers = np.random.default_rng(0).integers(0, 150_000, 300_000)
     words, table = [f"{prefix}{n}" for n in numbers], StringTable()
     found = np.concatenate(
-        [table.add_rows([" ".join(part).encode()]).values for part in (words[:99], words[99:])]
+        [table.add_lines(" ".join(part).encode() + b"\n", 1).values for part in (words[:99], words[99:])]
     )
     distinct = table.strings().tolist()
     assert distinct == list(dict.fromkeys(words))
     assert [distinct[n] for n in found] == words
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from([b" ", b"\0", b"\0" * 7, b"a", b"\xff" * 4, b"b" * 61, b" " * 2040])).map(
+            b"".join
+        )
+    )
+)
+def test_lines_are_split_as_python_splits_them(lines):
+    table, first = StringTable(), {}
+    found = table.add_lines(b"".join(line + b"\n" for line in lines), len(lines))
+    expected = [[first.setdefault(piece, len(first)) for piece in line.split()] for line in lines]
+    assert [found.values[a:b].tolist() for a, b in pairwise(found.indptr)] == expected
+    assert table.strings().blob.tobytes() == b"".join(piece + b"\n" for piece in first)
+
+
+@pytest.mark.parametrize("announced", [0, 2, 4000])
+def test_a_wrong_count_of_lines_is_refused(announced):
+    with pytest.raises(ValueError, match="not 3000"):
+        StringTable().add_lines(b"a b\n" * 3000, announced)
 
 
 def test_pairs_keep_their_numbers_while_the_table_grows():

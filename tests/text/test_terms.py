@@ -13,7 +13,8 @@ from textcat.errors import InputError, UsageError
 from textcat.options.spec import build
 from textcat.options.text import LANGUAGE_CHOICES, TextOptions
 from textcat.text.language import stop_list
-from textcat.text.terms import LONGEST_WORD, Analyzer, words
+from textcat.text.terms import LONGEST_WORD, Analyzer
+from textcat.text.words import words
 
 PLAIN = {"stop_words": "none", "stemmer": "none"}
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
@@ -25,9 +26,9 @@ def chunks_of(text):
 
 def lines_of(chunks, language="english", **options):
     analyzer = Analyzer(build(TextOptions, {"language": language, **options}))
-    *lines, rest = analyzer.terms("".join(f"{chunk}\n" for chunk in chunks)).split("\n")
+    *lines, rest = analyzer.spellings("".join(f"{chunk}\n" for chunk in chunks)).split("\n")
     assert rest == ""
-    return [[term for term in line.split(" ") if term] for line in lines]
+    return [list(filter(None, analyzer.terms(list(filter(None, line.split(" ")))))) for line in lines]
 
 
 def terms(text, language="english", **options):
@@ -117,7 +118,7 @@ def test_english_loads_no_library_but_the_stemmer():
         "import sys; from textcat.text import terms; from textcat.options.text import TextOptions;"
         "from textcat.markup import visible as markup;"
         "options = TextOptions('english'); markup.visible_texts(['a<br>b'], options);"
-        "terms.Analyzer(options).terms('Cafés\\n'); print(*sys.modules)"
+        "terms.Analyzer(options).terms(['cafés']); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert loaded & {"Stemmer", "regex", "snowballstemmer", "simplemma", "selectolax", "numpy"} == {"Stemmer"}

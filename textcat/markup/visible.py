@@ -51,7 +51,7 @@ def _clean_prose(text: str) -> str:
     """Replace complete, well-known tags and entities, and leave `a<b` and `<user@host>` alone."""
     first = text.find("<")
     if first >= 0 and text.startswith(_LINE_BREAK, first):  # the commonest tag in prose needs no regex
-        text = " ".join(text.split(_LINE_BREAK))
+        text = text.replace(_LINE_BREAK, " ")
         first = text.find("<", first)
     if first >= 0 and _known_tag().search(text, first, text.find(">", text.rfind("<")) + 1 or len(text)):
         text = _known_tag().sub(" ", text)

@@ -10,7 +10,8 @@ from textcat.rows import Rows
 from textcat.scoring import Reason
 from textcat.sparse import Index
 from textcat.text.ngrams import WORD_EDGE
-from textcat.text.terms import Analyzer, words
+from textcat.text.terms import Analyzer
+from textcat.text.words import words
 
 SHOWN = 5
 _CONSIDERED = 100
@@ -33,9 +34,8 @@ def whole_words(texts: list[str], options: TextOptions) -> list[dict[str, str]]:
     """For each raw text: from each term to the word that most often gave it."""
     counted = [Counter(words(text, options.language)) for text in visible_texts(texts, options)]
     distinct = list({word: None for each in counted for word in each})
-    lines = Analyzer(options).terms("".join(f"{word}\n" for word in distinct)).split("\n")
     terms = {
-        word: found[0] for word, line in zip(distinct, lines, strict=False) if len(found := line.split()) == 1
+        word: term for word, term in zip(distinct, Analyzer(options).terms(distinct), strict=True) if term
     }
     return [{terms[word]: word for word, _ in each.most_common()[::-1] if word in terms} for each in counted]
 

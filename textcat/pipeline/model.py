@@ -117,7 +117,7 @@ def rows_for(classifier: ClassifierOptions | None, space: Space, counts: Counts)
 
 def read_rules(source: str, name: str, language: str) -> "Rules":
     from textcat.classify.rules import parse_rules
-    from textcat.text.terms import words
+    from textcat.text.words import words
 
     return parse_rules(source, name, partial(words, language=language))
 

@@ -19,7 +19,7 @@ from textcat.pipeline.explaining import explain
 from textcat.pipeline.like import Like
 from textcat.pipeline.model import Model
 from textcat.pipeline.preprocessing import Batches, corpus_like
-from textcat.text.terms import words
+from textcat.text.words import words
 
 _MATRIX_ROWS = 2048
 _TRICKLE = 3000

@@ -41,6 +41,8 @@ def fold_character(char: str) -> str:
     if char in APOSTROPHES:
         return "'"
     category = unicodedata.category(char)
+    if category == "Lo" and unicodedata.is_normalized("NFKD", char):  # thousands of them, in Chinese
+        return char
     if char in TRADE_SIGNS or category == "Sk" or within(char, DECORATION):
         return " "
     parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", char).casefold())

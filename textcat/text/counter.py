@@ -12,7 +12,8 @@ from textcat.options.text import TextOptions
 from textcat.ragged import Ragged
 from textcat.sparse import merge
 from textcat.text.ngrams import GramBatch, Phrases, number_grams, number_pairs, number_unordered
-from textcat.text.tables import PairTable, StringTable
+from textcat.text.pair_table import PairTable
+from textcat.text.string_table import StringTable
 from textcat.text.tokenizer import MEMORY_BYTES, Tokenizer, split
 from textcat.vocabulary import Vocabulary
 

@@ -8,7 +8,8 @@ import numpy as np
 from textcat.native.kernel import I32, I64, U8, I32x2, inline, kernel
 from textcat.ragged import Ragged
 from textcat.sparse import Csr, Index, offsets, renumbering
-from textcat.text.tables import PairTable, StringTable
+from textcat.text.pair_table import PairTable
+from textcat.text.string_table import StringTable
 from textcat.vocabulary import Strings
 
 PAIR_WINDOW = 10
@@ -81,7 +82,11 @@ class GramBatch(NamedTuple):
 
     def tally(self, width: int) -> Csr:
         weights = np.repeat(self.words.data, np.diff(self.grams.indptr)[self.words.indices])
-        return Ragged(self.words.indptr, self.words.indices).expand(self.grams).tally(width, weights)
+        return (
+            Ragged(self.words.indptr, self.words.indices)
+            .expand(self.grams, len(weights))
+            .tally(width, weights)
+        )
 
 
 def number_grams(counts: Csr, words: Strings, lengths: tuple[int, int], table: StringTable) -> GramBatch:
@@ -93,7 +98,7 @@ def number_grams(counts: Csr, words: Strings, lengths: tuple[int, int], table: S
     lines = np.empty(len(edged) * sum(range(shortest + 1, longest + 2)), np.uint8)
     size = _write_grams(marked.blob, marked.starts, shortest, longest, lines)
     local_counts = Csr(counts.indptr, local.astype(np.int32), counts.data, len(distinct))
-    return GramBatch(local_counts, table.add_lines(lines[:size].tobytes()))
+    return GramBatch(local_counts, table.add_lines(lines[:size].data, len(distinct)))
 
 
 @inline

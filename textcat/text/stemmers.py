@@ -32,7 +32,8 @@ def _sparing(stem: Stem) -> Stem:
     """Keep a word whole if it is very long, or if its stem would be empty (Porter's for "s")."""
 
     def stem_sparingly(words: list[str]) -> list[str]:
-        stems = stem([word if len(word) <= LONGEST_STEMMED else "" for word in words])
+        long = max(map(len, words), default=0) > LONGEST_STEMMED
+        stems = stem([word if len(word) <= LONGEST_STEMMED else "" for word in words] if long else words)
         return [short or word for short, word in zip(stems, words, strict=True)]
 
     return stem_sparingly
@@ -58,7 +59,7 @@ def _lemmatizer(language: str) -> Stem:
     lemmatize = Lemmatizer(cache_max_size=0).lemmatize
 
     def lemma(word: str) -> str:
-        if not word.strip() or word.isdecimal():
+        if not word or word.isdecimal():
             return word
         spelled = word[:-1] + "ς" if word.endswith("σ") else word
         found = fold_text(lemmatize(spelled, code), language).split()

@@ -15,7 +15,8 @@ from textcat.parallel import parallel_map
 from textcat.ragged import Ragged
 from textcat.sparse import Csr, count_values, merge, offsets, renumbering
 from textcat.text.ngrams import GramBatch, Phrases, number_grams, number_pairs
-from textcat.text.tables import PairTable, StringTable
+from textcat.text.pair_table import PairTable
+from textcat.text.string_table import StringTable
 from textcat.text.tokenizer import MEMORY_BYTES, Tokenizer, split
 from textcat.vocabulary import Vocabulary
 

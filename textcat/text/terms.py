@@ -4,14 +4,10 @@ from textcat.errors import InputError
 from textcat.options.text import TextOptions
 from textcat.text.language import stop_list
 from textcat.text.stemmers import make_stemmer
-from textcat.text.words import fold, split_unspaced, words
-
-__all__ = ["LONGEST_WORD", "Analyzer", "words"]
+from textcat.text.words import fold, split_unspaced
 
 LONGEST_WORD = 10_000_000
 """Characters in one word: above a bacterial genome, or a photograph in hexadecimal, on one line."""
-
-_SPACE_AS_LINE = "\n \n"
 
 
 class Analyzer:
@@ -22,19 +18,17 @@ class Analyzer:
         self._blanks = dict.fromkeys(stop_list(options), "")
         self._stem = make_stemmer(options.stemmer, options.language)
 
-    def terms(self, chunks: str) -> str:
-        """For each line of `chunks`, a line with its terms between spaces."""
+    def spellings(self, chunks: str) -> str:
+        """For each line of `chunks`, a line with its folded words between spaces."""
         text = split_unspaced(fold(chunks, self._language), pairs=True)
         _refuse_endless_word(text)
-        if not self._blanks and not self._stem:
-            return text
-        # Nearly every line is one word. So a space travels as a line of its own, which no step changes.
-        items = text.replace(" ", _SPACE_AS_LINE).split("\n")
+        return text
+
+    def terms(self, spellings: list[str]) -> list[str]:
+        """The stem of each folded word, or "" for a stop word."""
         if self._blanks:
-            items = list(map(self._blanks.get, items, items))
-        if self._stem:
-            items = self._stem(items)
-        return "\n".join(items).replace(_SPACE_AS_LINE, " ")
+            spellings = list(map(self._blanks.get, spellings, spellings))
+        return self._stem(spellings) if self._stem else spellings
 
 
 def _refuse_endless_word(text: str) -> None:

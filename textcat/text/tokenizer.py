@@ -1,29 +1,29 @@
 """From text to word numbers.
 
-Text is first cut at ASCII separators into chunks, which is cheap and needs no state. The costly work
-(Unicode, stop words, stems) is then done once per distinct chunk, which gives zero or more words.
+Text is first cut at ASCII separators into chunks, which is cheap and needs no state. Unicode is then folded
+once for each distinct chunk, which gives zero or more spellings, and each distinct spelling is stemmed once.
 """
 
-import string
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from textcat.markup.visible import visible_texts
-from textcat.native.kernel import I32, I64
+from textcat.native.kernel import I32, I64, U8, kernel
 from textcat.options.text import TextOptions
 from textcat.ragged import Ragged
-from textcat.text.tables import StringTable, byte_class, grown
+from textcat.text.string_table import PADDING, StringTable, grown
 from textcat.text.terms import Analyzer
 from textcat.vocabulary import Strings
 
-_SEPARATORS = bytes(range(128)).translate(None, f"{string.ascii_letters}{string.digits}'".encode())
-_CHUNK_BYTES = byte_class(_SEPARATORS, lowered=string.ascii_uppercase.replace("I", "").encode())
-"""Lowering here leaves fewer distinct chunks. What I becomes depends on the language."""
-
 MEMORY_BYTES = 1 << 21
 """How much text of chunks, or of unknown words, a stream remembers before it starts afresh."""
+
+_TEXT_END = 0xFF
+"""No UTF-8 character holds this byte."""
 
 
 class Chunks(NamedTuple):
@@ -35,14 +35,50 @@ class Chunks(NamedTuple):
 
 def split(texts: list[str], options: TextOptions | None) -> Chunks:
     """Cut raw texts into chunks; with no options, the texts are terms that were preprocessed before."""
-    table = StringTable()
-    if options is None:
-        documents = table.add_rows([text.encode() for text in texts])
-    else:
-        documents = table.add_rows(
-            [text.encode(errors="replace") for text in visible_texts(texts, options)], _CHUNK_BYTES
-        )
+    visible = texts if options is None else visible_texts(texts, options)
+    joined = bytearray([_TEXT_END]).join([*[text.encode(errors="replace") for text in visible], PADDING])
+    table, lines = StringTable(), np.frombuffer(joined, np.uint8)
+    _to_lines(lines, options is not None)
+    documents = table.add_padded(lines, len(texts))
     return Chunks(table.strings(), documents)
+
+
+@kernel
+def _to_lines(text: U8, raw: int) -> None:
+    """Put each text on a line. In raw text, ASCII other than letters, digits and ' becomes spaces.
+
+    Lowering its letters too leaves fewer distinct chunks, but what I becomes depends on the language.
+    """
+    for position in range(len(text)):
+        byte = text[position]
+        lower = np.uint8(byte | 32)
+        letter, digit = np.uint8(lower - 97) < 26, np.uint8(byte - 48) < 10
+        gap = (byte == 10) | ((raw != 0) & (byte < 128) & ~(letter | digit | (byte == 39)))
+        kept = lower if (raw != 0) & letter & (byte != 73) else byte
+        text[position] = np.uint8(10) if byte == _TEXT_END else np.uint8(32) if gap else kept
+
+
+class _Glossary:
+    """Replaces strings by numbers, and asks only once what each stands for."""
+
+    def __init__(self, define: Callable[[Strings], Ragged]) -> None:
+        self.table, self._define = StringTable(), define
+        self._starts: I64 = np.zeros(1, np.int64)
+        self._meanings: I32 = np.empty(0, np.int32)
+
+    def translate(self, lines: bytes | memoryview, count: int) -> Ragged:
+        seen = len(self.table)
+        numbers = self.table.add_lines(lines, count)
+        if len(self.table) > seen:
+            self._remember(seen, self._define(self.table.strings(seen)))
+        return numbers.expand(Ragged(self._starts[: len(self.table) + 1], self._meanings))
+
+    def _remember(self, seen: int, new: Ragged) -> None:
+        used = self._starts[seen]
+        self._starts = grown(self._starts, seen + 1, seen + len(new) + 1)
+        self._starts[seen : seen + len(new) + 1] = new.indptr + used
+        self._meanings = grown(self._meanings, used, used + len(new.values))
+        self._meanings[used : used + len(new.values)] = new.values
 
 
 class Tokenizer:
@@ -55,12 +91,7 @@ class Tokenizer:
         self._words = StringTable()
         if known is not None:
             self._words.add(known)
-        self._forget_chunks()
-
-    def _forget_chunks(self) -> None:
-        self._chunks = StringTable()
-        self._starts: I64 = np.zeros(1, np.int64)
-        self._meanings: I32 = np.empty(0, np.int32)
+        self._chunks: _Glossary | None = None
 
     @property
     def words(self) -> Strings:
@@ -68,26 +99,21 @@ class Tokenizer:
 
     def tokens(self, chunks: Chunks) -> Ragged:
         """Each document's word numbers, in reading order."""
+        distinct, documents = chunks
         if self._analyzer is None:
-            return Ragged(chunks.documents.indptr, self._words.add(chunks.distinct)[chunks.documents.values])
-        if len(self._chunks.strings().blob) > self._memory:
-            self._forget_chunks()
-        seen = len(self._chunks)
-        numbers = self._chunks.add(chunks.distinct)
-        if len(self._chunks) > seen:
-            terms = self._analyzer.terms(self._chunks.strings(seen).text())
-            self._remember(seen, self._words.add_lines(terms.encode()))
-        meanings = Ragged(self._starts[: len(self._chunks) + 1], self._meanings)
-        return chunks.documents.expand(Ragged(np.arange(len(numbers) + 1), numbers).expand(meanings))
+            return Ragged(documents.indptr, self._words.add(distinct)[documents.values])
+        if self._chunks is None or self._chunks.table.size > self._memory:
+            spellings = _Glossary(partial(_define_spellings, self._analyzer, self._words))
+            self._chunks = _Glossary(partial(_define_chunks, self._analyzer, spellings))
+        return documents.expand(self._chunks.translate(distinct.blob.data, len(distinct)))
 
-    def _remember(self, seen: int, new: Ragged) -> None:
-        if seen + len(new) != len(self._chunks):
-            raise RuntimeError("the analyzer must give one line for each chunk")
-        used = self._starts[seen]
-        self._starts = grown(self._starts, seen + 1, seen + len(new) + 1)
-        self._starts[seen : seen + len(new) + 1] = new.indptr + used
-        self._meanings = grown(self._meanings, used, used + len(new.values))
-        self._meanings[used : used + len(new.values)] = new.values
+
+def _define_chunks(analyzer: Analyzer, spellings: _Glossary, chunks: Strings) -> Ragged:
+    return spellings.translate(analyzer.spellings(chunks.text()).encode(), len(chunks))
+
+
+def _define_spellings(analyzer: Analyzer, words: StringTable, spellings: Strings) -> Ragged:
+    return words.add_lines("\n".join([*analyzer.terms(spellings.tolist()), ""]).encode(), len(spellings))
 
 
 def spell_out(tokens: Ragged, words: Strings) -> list[str]:
