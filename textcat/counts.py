@@ -68,10 +68,10 @@ class Counts:
     @staticmethod
     def stack(parts: Sequence["Counts"]) -> "Counts":
         """Batches in one vocabulary, one after the other."""
-        width, size = parts[0].matrix.width, sum(len(part.matrix.data) for part in parts)
+        width = parts[0].matrix.width
         orders = [part.order for part in parts if part.order is not None]
         return Counts(
-            merge([[part.matrix] for part in parts], [np.arange(width, dtype=np.int32)], width, size),
+            merge([[part.matrix] for part in parts], [np.arange(width, dtype=np.int32)], width),
             parts[0].vocabulary,
             list(chain.from_iterable(part.ids for part in parts)),
             list(chain.from_iterable(part.labels for part in parts)),

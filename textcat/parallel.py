@@ -7,9 +7,10 @@ in order, so `--jobs` and `--scheduler` never change a result.
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar, copy_context
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,8 +18,36 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class Threads(ThreadPoolExecutor):
+    """Threads that start when first needed. Inside their tasks, maps are serial."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count, initializer=_workers.set, initargs=(_ALONE,))
+        self._ahead = count + 2
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown(wait=False, cancel_futures=True)
+
+    def results(
+        self, function: Callable[[Item], Result], items: Iterable[Item], live: bool
+    ) -> Iterator[Result]:
+        with closing((_fed if live else _pulled)(self._tasks(function, items), self._ahead)) as tasks:
+            for task in tasks:
+                yield task.result()
+
+    def _tasks(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Future[Result]]:
+        """A failure to get an item takes its turn among the results."""
+        try:
+            for item in items:
+                yield self.submit(function, item)
+        except Exception as error:
+            failure: Future[Result] = Future()
+            failure.set_exception(error)
+            yield failure
+
+
 class Workers(NamedTuple):
-    jobs: int
+    threads: Threads | None = None
     remote: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]] | None = None
 
 
@@ -27,7 +56,7 @@ ONE_BLAS_THREAD = dict.fromkeys(
 )
 """For the environment, since BLAS on several threads changes the last bits of a result."""
 
-_ALONE = Workers(1)
+_ALONE = Workers()
 _workers: ContextVar[Workers] = ContextVar("workers", default=_ALONE)
 
 
@@ -39,29 +68,30 @@ def usable_cores() -> int:
 def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
     """Set who runs the maps inside the block. Outside any such block, and inside a task, maps are serial."""
     with ExitStack() as stack:
-        remote = None
+        jobs = jobs or usable_cores()
+        threads, remote = stack.enter_context(Threads(jobs)) if jobs > 1 else None, None
         if scheduler:
             from textcat.remote import connect
 
             remote = stack.enter_context(connect(scheduler))
-        stack.callback(_workers.reset, _workers.set(Workers(jobs or usable_cores(), remote)))
+        stack.callback(_workers.reset, _workers.set(Workers(threads, remote)))
         yield
 
 
 def parallel_map(
-    function: Callable[[Item], Result], items: Iterable[Item], *, portable: bool = False
+    function: Callable[[Item], Result], items: Iterable[Item], *, portable: bool = False, live: bool = False
 ) -> Iterator[Result]:
     """Yield `function(item)` for each item, in order and as soon as it is ready, reading few items ahead.
 
     `portable` says that the function can be pickled and works by its return value alone, so that it may
-    run on a cluster.
+    run on a cluster. `live` says that the next item may be a line that nobody has typed yet.
     """
-    jobs, remote = _workers.get()
+    threads, remote = _workers.get()
     if isinstance(items, list | tuple | range) and len(items) < 2:
         return map(function, items)
     if portable and remote:
         return remote(function, items)
-    return map(function, items) if jobs == 1 else on_threads(function, items, jobs)
+    return threads.results(function, items, live) if threads else map(function, items)
 
 
 def run_all(function: Callable[[Item], object], items: Iterable[Item]) -> None:
@@ -72,7 +102,7 @@ def run_all(function: Callable[[Item], object], items: Iterable[Item]) -> None:
 
 def alongside(function: Callable[[], Result]) -> Callable[[], Result]:
     """Start a second line of work, with maps of its own. Call what this returns to get its result."""
-    if _workers.get().jobs == 1:
+    if _workers.get().threads is None:
         return function
     future: Future[Result] = Future()
 
@@ -91,27 +121,33 @@ def spans(total: int, size: int) -> list[tuple[int, int]]:
     return [(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-def on_threads(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
-    """`parallel_map` on this many threads."""
-    # A thread of its own pulls the items, because the next may be a line that nobody has typed yet.
-    pending: queue.Queue[Future[Result] | None] = queue.Queue(jobs + 1)
-    pool = ThreadPoolExecutor(jobs, initializer=_workers.set, initargs=(_ALONE,))
+def _pulled(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result], None, None]:
+    """The caller gets the items itself. Python runs faster on one thread than passed between several."""
+    pending: deque[Future[Result]] = deque()
+    for task in tasks:
+        pending.append(task)
+        if len(pending) > ahead:
+            yield pending.popleft()
+    while pending:
+        yield pending.popleft()
+
+
+def _fed(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result], None, None]:
+    """A thread of its own gets the items, so that no result waits for a later one."""
+    pending: queue.Queue[Future[Result] | None] = queue.Queue(ahead - 1)
+    abandoned = threading.Event()
 
     def feed() -> None:
-        try:
-            for item in items:
-                pending.put(pool.submit(function, item))
-            pending.put(None)
-        except BaseException as error:
-            failure: Future[Result] = Future()
-            failure.set_exception(error)
-            pending.put(failure)
+        for task in tasks:
+            pending.put(task)
+            if abandoned.is_set():
+                return
+        pending.put(None)
 
     threading.Thread(target=copy_context().run, args=(feed,), daemon=True).start()
     try:
-        while (future := pending.get()) is not None:
-            yield future.result()
+        yield from iter(pending.get, None)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        while not pending.empty():  # lets a blocked feeder go on, to find the pool shut
+        abandoned.set()
+        while not pending.empty():  # lets a blocked feeder go on
             pending.get_nowait()

@@ -21,7 +21,7 @@ from typing import Any
 from textcat import __version__
 from textcat.errors import TextcatError
 from textcat.notices import log
-from textcat.parallel import on_threads
+from textcat.parallel import Threads
 
 try:
     import distributed
@@ -90,7 +90,8 @@ class _Cluster:
         )
         try:
             self._ship(name, Parcel(pack(function)))
-            yield from on_threads(partial(self._call, name), items, in_flight)
+            with Threads(in_flight) as threads:
+                yield from threads.results(partial(self._call, name), items, live=True)
         finally:
             self._withdraw(name)
 

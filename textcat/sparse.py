@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,14 @@ from textcat.errors import InputError
 from textcat.native.kernel import F32, I32, I64, F32x2, Lanes, Table, kernel
 from textcat.native.memory import release_freed_memory
 from textcat.native.primitives import load, prefetch, store
-from textcat.parallel import run_all, spans
+from textcat.parallel import parallel_map, run_all, spans
 
 Index = NDArray[np.integer[Any]]
 
 ROWS_PER_TASK = 2048
+_VALUES_PER_TASK = 250_000
 _AHEAD = 16
+_NO_ROWS = np.empty(0, np.int64)
 _BATCHES_PER_RELEASE = 48
 
 
@@ -113,6 +115,10 @@ class Csr:
         low, high = indptr[0], indptr[-1]
         return Csr(indptr - low, self.indices[low:high], self.data[low:high], self.width)
 
+    def tasks(self) -> list[tuple[int, int]]:
+        """Spans of rows that each hold enough values to be worth a thread."""
+        return spans(len(self), max(1, _VALUES_PER_TASK * len(self) // max(1, len(self.data))))
+
     def take(self, rows: Index) -> "Csr":
         rows = np.arange(len(self))[rows]
         indptr = offsets(self.lengths()[rows])
@@ -122,7 +128,9 @@ class Csr:
 
     def keep(self, columns: Index) -> "Csr":
         """Only the given, distinct columns, numbered in that order."""
-        kept = merge([[self]], [renumbering(columns, self.width)], len(columns), len(self.data))
+        kept = merge(
+            [[self.span(*span)] for span in self.tasks()], [renumbering(columns, self.width)], len(columns)
+        )
         return kept.knowing(self.doc_freq[columns]) if "doc_freq" in self._memo else kept
 
     def transpose(self) -> "Csr":
@@ -161,31 +169,32 @@ def renumbering(kept: Index, size: int, first: int = 0) -> I32:
     return places
 
 
-def merge(batches: list[list[Csr]], renumbers: Sequence[I32], width: int, size: int) -> Csr:
-    """Stack batches of rows, each given as blocks that go side by side. Empties `batches` as it goes.
+def merge(batches: list[list[Csr]], renumbers: Sequence[I32], width: int) -> Csr:
+    """Stack batches of rows, each given as blocks that go side by side. Empties each batch as it goes.
 
-    Block b's column j becomes `renumbers[b][j]`, or is dropped for -1. At most `size` values remain.
+    Block b's column j becomes `renumbers[b][j]`, or is dropped for -1.
     """
-    indptr = np.zeros(sum(len(blocks[0]) for blocks in batches) + 1, np.int64)
-    indices, data = np.empty(size, np.int32), np.empty(size, np.float32)
-    start = 0
-    batches.reverse()
-    while batches:
-        blocks = batches.pop()
-        stop = start + len(blocks[0])
-        ends = np.zeros(stop - start, np.int64)
+
+    def lengths(blocks: list[Csr]) -> I64:
+        kept = np.zeros(len(blocks[0]), np.int64)
         for block, renumber in zip(blocks, renumbers, strict=True):
-            _count_kept(block.indptr, block.indices, renumber, ends)
-        indptr[start : stop + 1] = offsets(ends) + indptr[start]
-        if indptr[stop] > size:
-            raise ValueError("more values remain than were announced")
-        ends = indptr[start:stop].copy()
-        for block, renumber in zip(blocks, renumbers, strict=True):
+            _count_kept(block.indptr, block.indices, renumber, kept)
+        return kept
+
+    indptr = offsets(np.concatenate([_NO_ROWS, *parallel_map(lengths, batches)]))
+    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+    firsts = list(accumulate((len(blocks[0]) for blocks in batches), initial=0))
+
+    def append(number: int) -> None:
+        ends = indptr[firsts[number] : firsts[number + 1]].copy()
+        for block, renumber in zip(batches[number], renumbers, strict=True):
             _append_kept(block.indptr, block.indices, block.data, renumber, ends, indices, data)
-        start = stop
-        if len(batches) % _BATCHES_PER_RELEASE == _BATCHES_PER_RELEASE - 1:
+        batches[number].clear()
+        if number % _BATCHES_PER_RELEASE == _BATCHES_PER_RELEASE - 1:
             release_freed_memory()
-    return Csr(indptr, indices[: indptr[-1]], data[: indptr[-1]], width)
+
+    run_all(append, range(len(batches)))
+    return Csr(indptr, indices, data, width)
 
 
 def side_by_side(blocks: Sequence[Csr]) -> Csr:
@@ -193,7 +202,7 @@ def side_by_side(blocks: Sequence[Csr]) -> Csr:
         return blocks[0]
     starts = offsets(np.array([block.width for block in blocks]))
     renumbers = [np.arange(low, high, dtype=np.int32) for low, high in pairwise(starts)]
-    return merge([list(blocks)], renumbers, int(starts[-1]), sum(len(block.data) for block in blocks))
+    return merge([list(blocks)], renumbers, int(starts[-1]))
 
 
 @kernel

@@ -5,13 +5,12 @@ from numpy.typing import NDArray
 
 from textcat.native.kernel import F32, I32, I64, kernel
 from textcat.options.features import FeatureOptions
-from textcat.parallel import run_all, spans
+from textcat.parallel import run_all
 from textcat.sparse import Csr
 from textcat.vocabulary import Bounds
 
 BM25_K1, BM25_B = 1.2, 0.75
 NORM_POWERS = {"none": 0, "l1": 1, "l2": 2}
-_VALUES_PER_TASK = 250_000
 
 
 def inverse_document_frequency(kind: str, doc_freq: NDArray, documents: int) -> NDArray:
@@ -47,7 +46,7 @@ def weigh(counts: Csr, options: FeatureOptions, weights: F32, mean_length: float
         frequencies = term_frequency(part, options, mean_length).astype(np.float32, copy=False)
         _scale(part.indptr, part.indices, frequencies, weights, NORM_POWERS[options.norm], values)
 
-    run_all(weigh_span, spans(len(counts), max(1, _VALUES_PER_TASK * len(counts) // max(1, len(data)))))
+    run_all(weigh_span, counts.tasks())
     return counts.with_data(data)
 
 

@@ -61,7 +61,7 @@ def answer_batches(model: Model, batches: Batches, raw: bool, options: AnswerOpt
     answer, rest = partial(_answer_documents, model, raw, options), iter(batches)
     for batch in rest:
         if sum(len(document.text) + 1 for document in batch) > _TRICKLE:
-            yield from parallel_map(answer, chain([batch], rest), portable=True)
+            yield from parallel_map(answer, chain([batch], rest), portable=True, live=True)
             return
         yield answer(batch)
 

@@ -79,7 +79,7 @@ def corpus_like(
 def preprocess(corpus: Corpus) -> Iterator[list[Document]]:
     """The documents with their terms in place of their text."""
     tokenizer = Tokenizer(corpus.pending)
-    for batch, chunks in parallel_map(partial(_split, corpus.pending), corpus.batches):
+    for batch, chunks in parallel_map(partial(_split, corpus.pending), corpus.batches, live=True):
         if len(tokenizer.words.blob) > MEMORY_BYTES:
             tokenizer = Tokenizer(corpus.pending)
         texts = spell_out(tokenizer.tokens(chunks), tokenizer.words)

@@ -71,8 +71,7 @@ class Counter:
                     numbered[-1] = number_grams(every_word, words, lengths, self._grams)
         present = [(each, to) for each, to in zip(numbered, self._places, strict=True) if each is not None]
         blocks = [numbers.tally(len(to)) for numbers, to in present]
-        size = sum(len(block.data) for block in blocks)
-        matrix = merge([blocks], [to for _, to in present], len(self._vocabulary), size)
+        matrix = merge([blocks], [to for _, to in present], len(self._vocabulary))
         order = None
         if self._features.needs_order:
             known = tokens.values < self._vocabulary.word_columns

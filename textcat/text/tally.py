@@ -84,7 +84,7 @@ class Tally:
         )
         if last_use:
             self._phrases = Phrases(1)
-        matrix = merge(batches, places, len(vocabulary), int(doc_freq.sum())).knowing(doc_freq)
+        matrix = merge(batches, places, len(vocabulary)).knowing(doc_freq)
         order = None if self._order is None else keep_words(self._order, kept[0], len(self._words))
         return Counts(matrix, vocabulary, self.ids, self.labels, order)
 
