@@ -1,6 +1,7 @@
 """The fast counter against a slow, obvious one."""
 
 from collections import Counter as Bag
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textcat.document import Document
+from textcat.markup.visible import visible_texts
 from textcat.options.features import FeatureOptions
 from textcat.options.text import TextOptions
 from textcat.text import counter as counter_module
@@ -80,6 +82,18 @@ def test_new_documents_are_counted_in_any_part_of_a_vocabulary(old, new, ngrams,
     known = set(whole.terms()[every - 1 :: every])
     expected = [{t: n for t, n in reference(text, options).items() if t in known} for text in new + old]
     assert bags(Counter(vocabulary, TEXT, options).count(documents(new + old))) == expected
+
+
+marked_up = st.lists(
+    st.sampled_from([*"<&>é ", "<br />", "<br /", "<b>", "</b>", "&amp;", "&lt;", "br />", "a" * 59])
+)
+
+
+@given(st.lists(marked_up.map("".join), min_size=1))
+def test_markup_is_found_in_a_batch_as_in_each_text(texts):
+    options, cleaning = FeatureOptions(ngrams=2), replace(TEXT, markup="auto")
+    counts = Tally([documents(texts)], cleaning, 2, False).counts(options)
+    assert bags(counts) == [reference(text, options) for text in visible_texts(texts, cleaning)]
 
 
 def test_rare_terms_are_dropped():

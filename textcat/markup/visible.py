@@ -1,6 +1,6 @@
 """The text that a reader would see: `--markup` and `--select`.
 
-Every document passes through here, so the parser is loaded only for those that need it.
+The parser is loaded only for documents that need it.
 """
 
 import re
@@ -11,7 +11,6 @@ from textcat.options.text import TextOptions
 
 _START = re.compile(r"[\s\ufeff]*+<(?:(!doctype\s|\?xml|!--)|([^\W\d][\w:.-]*+)(?:\s[^<>]*+)?/?>)", re.I)
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
-_LINE_BREAK = "<br />"
 
 
 def visible_texts(texts: list[str], options: TextOptions) -> list[str]:
@@ -50,9 +49,6 @@ def _parse(text: str, select: str | None) -> str:
 def _clean_prose(text: str) -> str:
     """Replace complete, well-known tags and entities, and leave `a<b` and `<user@host>` alone."""
     first = text.find("<")
-    if first >= 0 and text.startswith(_LINE_BREAK, first):  # the commonest tag in prose needs no regex
-        text = text.replace(_LINE_BREAK, " ")
-        first = text.find("<", first)
     if first >= 0 and _known_tag().search(text, first, text.find(">", text.rfind("<")) + 1 or len(text)):
         text = _known_tag().sub(" ", text)
     return _ENTITY.sub(_character, text) if "&" in text else text

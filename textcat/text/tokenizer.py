@@ -11,19 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.markup.visible import visible_texts
-from textcat.native.kernel import I32, I64, U8, kernel
+from textcat.native.kernel import I32, I64
 from textcat.options.text import TextOptions
 from textcat.ragged import Ragged
-from textcat.text.string_table import PADDING, StringTable, grown
+from textcat.text.lines import chunked_lines
+from textcat.text.string_table import StringTable, grown
 from textcat.text.terms import Analyzer
 from textcat.vocabulary import Strings
 
 MEMORY_BYTES = 1 << 21
 """How much text of chunks, or of unknown words, a stream remembers before it starts afresh."""
-
-_TEXT_END = 0xFF
-"""No UTF-8 character holds this byte."""
 
 
 class Chunks(NamedTuple):
@@ -35,27 +32,9 @@ class Chunks(NamedTuple):
 
 def split(texts: list[str], options: TextOptions | None) -> Chunks:
     """Cut raw texts into chunks; with no options, the texts are terms that were preprocessed before."""
-    visible = texts if options is None else visible_texts(texts, options)
-    joined = bytearray([_TEXT_END]).join([*[text.encode(errors="replace") for text in visible], PADDING])
-    table, lines = StringTable(), np.frombuffer(joined, np.uint8)
-    _to_lines(lines, options is not None)
-    documents = table.add_padded(lines, len(texts))
+    table = StringTable()
+    documents = table.add_padded(chunked_lines(texts, options), len(texts))
     return Chunks(table.strings(), documents)
-
-
-@kernel
-def _to_lines(text: U8, raw: int) -> None:
-    """Put each text on a line. In raw text, ASCII other than letters, digits and ' becomes spaces.
-
-    Lowering its letters too leaves fewer distinct chunks, but what I becomes depends on the language.
-    """
-    for position in range(len(text)):
-        byte = text[position]
-        lower = np.uint8(byte | 32)
-        letter, digit = np.uint8(lower - 97) < 26, np.uint8(byte - 48) < 10
-        gap = (byte == 10) | ((raw != 0) & (byte < 128) & ~(letter | digit | (byte == 39)))
-        kept = lower if (raw != 0) & letter & (byte != 73) else byte
-        text[position] = np.uint8(10) if byte == _TEXT_END else np.uint8(32) if gap else kept
 
 
 class _Glossary:
