@@ -142,6 +142,12 @@ def _largest(call: _Call) -> Any:
     return call.intrinsic(name, ir.FloatType(), call.values[0], flags=("nnan",))
 
 
+@_define(primitives.lanes_above, VectorType, 2, types.uint64)
+def _lanes_above(call: _Call) -> Any:
+    above = call.builder.fcmp_ordered(">", *call.operands())
+    return call.builder.zext(call.builder.bitcast(above, ir.IntType(call.types[0].width)), _INT64)
+
+
 @_define(primitives.lane_sum, VectorType, 1, types.float32)
 def _lane_sum(call: _Call) -> Any:
     name = f"llvm.vector.reduce.fadd.v{call.types[0].width}f32"

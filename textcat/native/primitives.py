@@ -51,5 +51,9 @@ def largest(vector: Vector) -> Any:
     """The greatest lane."""
 
 
+def lanes_above(vector: Vector, number: Any) -> Any:
+    """A uint64 with a bit for each lane, set where it is greater than the number."""
+
+
 def lane_sum(vector: Vector) -> Any:
     """The sum of the lanes."""

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.native.kernel import F32, I32, F32x2, I32x2, Lanes, inline, kernel
-from textcat.native.primitives import largest, load
+from textcat.native.kernel import F32, I64, F32x2, I32x2, Lanes, inline, kernel
+from textcat.native.primitives import lanes_above, load, trailing_zeros
 
-LANES = 16
+LANES = 32
+_LOW_HALF = 2**32 - 1
+_VACANT = -(2**63)
 
 
 class Neighbors(NamedTuple):
@@ -30,51 +32,57 @@ class Neighbors(NamedTuple):
 
 def highest(table: F32x2, k: int) -> Neighbors:
     """The columns and values of each row's k highest cells: the leftmost of equals, and never -inf."""
-    indices, scores = np.full((len(table), k), -1, np.int32), np.empty((len(table), k), np.float32)
+    indices, scores = np.empty((len(table), k), np.int32), np.empty((len(table), k), np.float32)
     if k:
-        scores[:] = _floors(table, k)
-        _select(LANES, table, indices, scores)
-        scores[indices < 0] = 0
+        _select(LANES, table, _floors(table, k), np.empty(k + 1, np.int64), indices, scores)
     return Neighbors(indices, scores)
 
 
-def _floors(table: F32x2, k: int) -> F32x2 | float:
-    """For each row, a value that k cells exceed and few more: it spares the heap most of its work."""
+def _floors(table: F32x2, k: int) -> F32:
+    """For each row, a value that k cells exceed and few more: it spares most of the sorting."""
     groups = max(256, 4 * k)
     size = table.shape[1] // groups
     if not size:
-        return -np.inf
+        return np.full(len(table), -np.inf, np.float32)
     maxima = table[:, : size * groups].reshape(len(table), size, groups).max(axis=1)
-    return np.nextafter(np.partition(maxima, -k, axis=1)[:, -k, None], np.float32(-np.inf))
+    return np.nextafter(np.partition(maxima, -k, axis=1)[:, -k], np.float32(-np.inf))
 
 
 @inline
-def _sink(columns: I32, scores: F32, size: int, column: int, score: float) -> None:
-    """Put a cell in place of the root of a heap that has its worst cell on top."""
-    place = 0
-    while 2 * place + 1 < size:
-        left = 2 * place + 1
-        right = min(left + 1, size - 1)
-        tied = (scores[right] == scores[left]) & (columns[right] > columns[left])
-        child = left + ((scores[right] < scores[left]) | tied)
-        if scores[child] > score or (scores[child] == score and columns[child] <= column):
-            break
-        columns[place], scores[place] = columns[child], scores[child]
-        place = child
-    columns[place], scores[place] = column, score
+def _key(score: float, column: int) -> int:
+    """A whole number that is greater for a higher score or, of equals, for a column further left."""
+    bits = np.int64(np.float32(score + np.float32(0)).view(np.int32))
+    return (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32 | _LOW_HALF - column  # type: ignore[return-value]
+
+
+@inline
+def _column(key: int) -> int:
+    return _LOW_HALF - (key & _LOW_HALF)
+
+
+@inline
+def _offer(keys: I64, cells: F32, column: int, floor: float) -> float:
+    """Sort a cell into rising keys, in SIMD, and drop the least. Returns what the next cell must exceed."""
+    key = _key(cells[column], column)
+    for place in range(len(keys) - 1):
+        keys[place] = min(max(keys[place], key), keys[place + 1])
+    return floor if keys[0] == _VACANT else cells[_column(keys[0])]
 
 
 @kernel
-def _select(zero: Lanes, table: F32x2, indices: I32x2, best: F32x2) -> None:
+def _select(zero: Lanes, table: F32x2, floors: F32, keys: I64, indices: I32x2, scores: F32x2) -> None:
     k, width = indices.shape[1], table.shape[1]
     for row in range(len(table)):
-        columns, scores = indices[row], best[row]
-        for first in range(0, width, LANES):
-            if first + LANES > width or largest(load(table, row * width + first, zero)) > scores[0]:
-                for column in range(first, min(first + LANES, width)):
-                    if table[row, column] > scores[0]:
-                        _sink(columns, scores, k, column, table[row, column])
-        for size in range(k - 1, 0, -1):
-            worst, score = columns[0], scores[0]
-            _sink(columns, scores, size, columns[size], scores[size])
-            columns[size], scores[size] = worst, score
+        cells, floor = table[row], floors[row]
+        keys[:k], keys[k] = _VACANT, -1 - _VACANT
+        for first in range(0, width - LANES + 1, LANES):
+            above = lanes_above(load(cells, first, zero), floor)
+            while above:
+                floor = _offer(keys, cells, first + trailing_zeros(above), floor)
+                above &= above - np.uint64(1)
+        for column in range(width - width % LANES, width):
+            if cells[column] > floor:
+                floor = _offer(keys, cells, column, floor)
+        for rank in range(k):
+            column = -1 if keys[k - 1 - rank] == _VACANT else _column(keys[k - 1 - rank])
+            indices[row, rank], scores[row, rank] = column, cells[column] if column >= 0 else 0
