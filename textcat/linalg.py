@@ -1,4 +1,4 @@
-"""The truncated singular value decomposition of document rows."""
+"""The truncated singular value decomposition of document rows, and the products of tall arrays."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textcat.native.kernel import F32, F32x2
+from textcat.native.memory import aligned
 from textcat.parallel import parallel_map, run_all, spans
 from textcat.rows import Rows, reciprocal
 from textcat.sparse import ROWS_PER_TASK
@@ -50,16 +51,10 @@ def _decompose(
     """`out` leads from the short side, of this size, to the long one. Returns vectors, values, vectors."""
 
     def gram(basis: F32x2) -> F32x2:
-        product = np.empty_like(basis)
-
-        def multiply(span: tuple[int, int]) -> None:
-            product[:, slice(*span)] = back(out(basis[:, slice(*span)]))
-
-        run_all(multiply, spans(basis.shape[1], _COLUMNS_PER_TASK))
-        return product
+        return by_columns(lambda block: back(out(block)), basis, _COLUMNS_PER_TASK)
 
     basis = _leading_subspace(gram, size, k, seed, steps)
-    short = basis @ np.linalg.eigh(_inner(basis, gram(basis)))[1][:, ::-1][:, :k].astype(np.float32)
+    short = turned(basis, np.linalg.eigh(inner(basis, gram(basis)))[1][:, ::-1][:, :k])
     long = out(short)
     values = np.sqrt(np.einsum("ij,ij->j", long, long, dtype=np.float64)).astype(np.float32)
     values = np.minimum.accumulate(np.where(values > NEGLIGIBLE * values.max(initial=0), values, 0))
@@ -75,15 +70,36 @@ def _leading_subspace(gram: Product, size: int, k: int, seed: int, steps: int) -
     shift = 0.0
     for step in range(steps):
         product = gram(basis) - np.float32(shift) * basis
-        squares, turn = np.linalg.eigh(_inner(product, product))
+        squares, turn = np.linalg.eigh(inner(product, product))
         lengths = np.sqrt(np.where(squares > NEGLIGIBLE**4 * squares[-1], squares, 0))
-        basis = product @ (turn * reciprocal(lengths)).astype(np.float32)
+        basis = turned(product, turn * reciprocal(lengths))
         if step:  # the random start is not orthonormal, so its lengths say nothing
             shift = max(shift, (shift + lengths[0]) / 2)
     return basis
 
 
-def _inner(left: F32x2, right: F32x2) -> NDArray[Any]:
+def by_columns(function: Product, basis: F32x2, width: int) -> F32x2:
+    """Apply a function that keeps the shape to so many columns at a time, which then stay in the cache."""
+    result = np.empty_like(basis)
+
+    def apply(span: tuple[int, int]) -> None:
+        block = aligned(len(basis), span[1] - span[0], np.empty)
+        block[:] = basis[:, slice(*span)]
+        result[:, slice(*span)] = function(block)
+
+    run_all(apply, spans(basis.shape[1], width))
+    return result
+
+
+def turned(basis: F32x2, turn: NDArray[Any]) -> F32x2:
+    """basis @ turn."""
+    result, turn = np.empty((len(basis), turn.shape[1]), np.float32), turn.astype(np.float32)
+    parts = [slice(*span) for span in spans(len(basis), ROWS_PER_TASK)]
+    run_all(lambda part: np.matmul(basis[part], turn, out=result[part]), parts)
+    return result
+
+
+def inner(left: F32x2, right: F32x2) -> NDArray[Any]:
     """left.T @ right, in double precision."""
 
     def multiply(span: tuple[int, int]) -> NDArray[Any]:

@@ -22,9 +22,12 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.indptr) - 1
 
+    def lengths(self) -> I64:
+        return self.indptr[1:] - self.indptr[:-1]
+
     @staticmethod
     def stack(parts: Sequence["Ragged"]) -> "Ragged":
-        lengths = np.concatenate([np.diff(part.indptr) for part in parts])
+        lengths = np.concatenate([part.lengths() for part in parts])
         return Ragged(offsets(lengths), np.concatenate([part.values for part in parts]))
 
     def take(self, rows: Index) -> "Ragged":
@@ -42,9 +45,8 @@ class Ragged:
 
     def tally(self, width: int, weights: F32 = _UNWEIGHTED) -> Csr:
         """How often each value from 0 to `width` occurs in each row, in order of first occurrence."""
-        longest = int(np.diff(self.indptr).max(initial=0))
-        slots = np.empty(4 << min(longest, width).bit_length(), np.int32)
-        indptr, indices = np.zeros_like(self.indptr), np.empty_like(self.values)
+        slots = np.empty(4 << min(len(self.values), width).bit_length(), np.int32)
+        indptr, indices = np.empty_like(self.indptr), np.empty_like(self.values)
         data = np.empty(len(indices), np.float32)
         size = _tally(self.indptr, self.values, weights, width, slots, indptr, indices, data)
         indices.resize(size, refcheck=False)
@@ -74,7 +76,7 @@ def _tally(
     indptr: I64, values: I32, weights: F32, width: int, slots: I32, to_indptr: I64, to: I32, counts: F32
 ) -> int:
     """Each row gets a hash table of its own, small enough to stay in the nearest cache."""
-    end = 0
+    end = to_indptr[0] = 0
     for row in range(len(indptr) - 1):
         first, bits = end, 2
         while 1 << bits < 4 * min(indptr[row + 1] - indptr[row], width):

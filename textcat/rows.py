@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textcat.native.kernel import F32, I32, I64, F32x2, kernel
+from textcat.native.memory import aligned
 from textcat.parallel import run_all, spans
 from textcat.sparse import ROWS_PER_TASK, Csr, Index, offsets, side_by_side
 
@@ -57,7 +58,7 @@ class Rows:
 
     def sum_by(self, groups: Csr) -> F32x2:
         """(width, groups): the rows summed into groups, given each row's weight in each group."""
-        sums = np.zeros((self.width, groups.width), np.float32)
+        sums = aligned(self.width, groups.width)
         part = self.sparse
         _add_to_groups(part.indptr, part.indices, part.data, groups.indptr, groups.indices, groups.data, sums)
         if self.dense.shape[1]:

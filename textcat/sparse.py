@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from textcat.errors import InputError
 from textcat.native.kernel import F32, I32, I64, F32x2, Lanes, Table, kernel
-from textcat.native.memory import release_freed_memory
+from textcat.native.memory import aligned, release_freed_memory
 from textcat.native.primitives import load, prefetch, store
 from textcat.parallel import parallel_map, run_all, spans
 
@@ -19,6 +19,7 @@ Index = NDArray[np.integer[Any]]
 ROWS_PER_TASK = 2048
 _VALUES_PER_TASK = 250_000
 _AHEAD = 16
+_CACHED_CELLS = 200_000
 _NO_ROWS = np.empty(0, np.int64)
 _BATCHES_PER_RELEASE = 48
 
@@ -77,7 +78,7 @@ class Csr:
         return dense
 
     def lengths(self) -> I64:
-        return np.diff(self.indptr)
+        return self.indptr[1:] - self.indptr[:-1]
 
     def row_numbers(self) -> I32:
         """The row of each stored value."""
@@ -145,7 +146,7 @@ class Csr:
         dense = np.ascontiguousarray(dense, np.int8 if dense.dtype == np.int8 else np.float32)
         if len(dense) != self.width:
             raise ValueError(f"cannot multiply {self.width} columns by {len(dense)} rows")
-        product = np.empty((len(self), dense.shape[1]), np.float32)
+        product = aligned(len(self), dense.shape[1], np.empty)
         lanes = next((n for n in (16, 4) if n <= dense.shape[1]), 1)
 
         def multiply(span: tuple[int, int]) -> None:
@@ -158,7 +159,7 @@ class Csr:
 
 def offsets(lengths: Index) -> I64:
     indptr = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=indptr[1:])
+    lengths.cumsum(out=indptr[1:])
     return indptr
 
 
@@ -255,12 +256,17 @@ def _transpose(indptr: I64, indices: I32, data: F32, ends: I64, to: I32, values:
 
 @kernel
 def _dot(zero: Lanes, indptr: I64, indices: I32, data: F32, dense: Table, product: F32x2) -> None:
-    k, last = dense.shape[1], len(indices) - 1
+    k, last, far = dense.shape[1], len(indices) - 1, dense.size > _CACHED_CELLS
     for row in range(len(product)):
         for tile in range(0, k, len(zero)):
             first = min(tile, k - len(zero))  # the last tile overlaps the one before it
-            total = zero
-            for p in range(indptr[row], indptr[row + 1]):
-                prefetch(dense, indices[min(p + _AHEAD, last)] * k + first)
-                total += load(dense, indices[p] * k + first, zero) * data[p]
-            store(product, row * k + first, total)
+            even, odd, start, stop = zero, zero, indptr[row], indptr[row + 1]
+            for p in range(start, stop - 1, 2):  # two sums, since each addition waits for the one before
+                if far:
+                    prefetch(dense, indices[min(p + _AHEAD, last)] * k + first)
+                    prefetch(dense, indices[min(p + _AHEAD + 1, last)] * k + first)
+                even += load(dense, indices[p] * k + first, zero) * data[p]
+                odd += load(dense, indices[p + 1] * k + first, zero) * data[p + 1]
+            if (stop - start) & 1:
+                even += load(dense, indices[stop - 1] * k + first, zero) * data[stop - 1]
+            store(product, row * k + first, even + odd)

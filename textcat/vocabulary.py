@@ -45,7 +45,7 @@ class Strings:
         return self.text().split("\n")[:-1]
 
     def take(self, numbers: Index) -> "Strings":
-        if len(numbers) == len(self) and (np.diff(numbers) > 0).all():
+        if len(numbers) == len(self) and (numbers[1:] > numbers[:-1]).all():
             return self
         sources = self.starts[numbers]
         starts = offsets(self.starts[numbers + 1] - sources)

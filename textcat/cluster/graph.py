@@ -2,21 +2,24 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from textcat.native.kernel import F32, F32x2, F64x2
+from textcat.linalg import Product, by_columns, inner, turned
+from textcat.native.kernel import F32, I32, I64, F32x2, F64x2, kernel
 from textcat.neighbors.graph import neighbor_graph
 from textcat.neighbors.selection import Neighbors
+from textcat.ragged import Ragged
 from textcat.rows import Rows, reciprocal
-from textcat.sparse import Csr, Index, offsets
+from textcat.sparse import Csr, Index, merge, offsets
 
 FEWEST_NEIGHBORS, MOST_NEIGHBORS = 20, 60
 DIFFUSION_STEPS = 4
 _EXACT_UP_TO = 600
 _SPARE_VECTORS = 8
 _ROUNDS, _DEGREE = 4, 6
+_COLUMNS = 16
 
 
 class Spectrum(NamedTuple):
@@ -46,8 +49,8 @@ class Graph:
 
     def mixing(self, labels: Index, k: int) -> F64x2:
         """The share of the edges' weight that leads from each cluster to each."""
-        pairs = np.repeat(labels * k, self.edges.lengths()) + labels[self.edges.indices]
-        weights = np.bincount(pairs, self.edges.data, k * k).reshape(k, k)
+        edges, weights = self.edges, np.zeros((k, k))
+        _add_edges(edges.indptr, edges.indices, edges.data, labels.astype(np.int32), weights)
         return weights / weights.sum()
 
     def spectrum(self, count: int, seed: int) -> Spectrum:
@@ -89,43 +92,48 @@ class Neighborhoods:
 
 
 def _plus_transpose(matrix: Csr) -> Csr:
-    size, sources, targets = (
-        len(matrix),
-        matrix.row_numbers().astype(np.int64),
-        matrix.indices.astype(np.int64),
-    )
-    pairs = np.concatenate([sources * size + targets, targets * size + sources])
-    pairs, places = np.unique(pairs, return_inverse=True)
-    summed = np.bincount(places, np.tile(matrix.data, 2)).astype(np.float32)
-    return Csr(
-        offsets(np.bincount(pairs // size, minlength=size)), (pairs % size).astype(np.int32), summed, size
-    )
+    same = np.arange(len(matrix), dtype=np.int32)
+    both = merge([[matrix, matrix.transpose()]], [same, same], len(matrix))
+    return Ragged(both.indptr, both.indices).tally(len(matrix), both.data)
 
 
 def _leading_pairs(matrix: Csr, trivial: F32, count: int, seed: int) -> tuple[F32, F32x2]:
     """Chebyshev-filtered subspace iteration, for eigenvalues in [-1, 1]. They come out in rising order."""
-    basis = np.random.default_rng(seed).standard_normal((len(matrix), count), np.float32)
-    values: Any = np.zeros(count)
+    basis = np.random.default_rng(seed).random((len(matrix), count), np.float32) - np.float32(0.5)
+    cut = 0.0
     for _ in range(_ROUNDS):
-        basis = _damp_below(max(float(values[0]), 0), matrix, basis)
-        basis -= np.outer(trivial, trivial @ basis)
-        wide = basis.astype(np.float64)
-        squares, turn = np.linalg.eigh(wide.T @ wide)
-        basis = basis @ (turn / np.sqrt(squares.clip(squares[-1] * 1e-12))).astype(np.float32)
-        values, rotation = np.linalg.eigh(basis.T @ matrix.dot(basis))
-        basis = basis @ rotation
-    return values, basis
+        basis = by_columns(_damping_below(cut, matrix, trivial), basis, _COLUMNS)
+        squares, turn = np.linalg.eigh(inner(basis, basis))
+        basis = turned(basis, turn / np.sqrt(squares.clip(squares[-1] * 1e-12)))
+        least_grown = basis[:, :1].copy()
+        cut = max(float(np.vdot(least_grown, matrix.dot(least_grown))), 0)
+    values, rotation = np.linalg.eigh(inner(basis, by_columns(matrix.dot, basis, _COLUMNS)))
+    return values.astype(np.float32), turned(basis, rotation)
 
 
-def _damp_below(cut: float, matrix: Csr, basis: F32x2) -> F32x2:
-    """Multiply by the Chebyshev polynomial of the matrix that stays within 1 on [-1, cut]."""
+def _damping_below(cut: float, matrix: Csr, trivial: F32) -> Product:
+    """Multiplies by the matrix's Chebyshev polynomial that stays within 1 on [-1, cut], without `trivial`."""
     middle, radius = (cut - 1) / 2, (cut + 1) / 2
     doubled = matrix.with_data(matrix.data * (2 / radius))
     shift = np.float32(2 * middle / radius)
-    before, current = basis, ((doubled.dot(basis) - shift * basis) / 2).astype(np.float32, copy=False)
-    for _ in range(_DEGREE - 1):
-        following = doubled.dot(current)
-        following -= shift * current
-        following -= before
-        before, current = current, following
-    return current
+
+    def damp(basis: F32x2) -> F32x2:
+        before, current = basis, doubled.dot(basis)
+        current -= shift * basis
+        current /= 2
+        for _ in range(_DEGREE - 1):
+            following = doubled.dot(current)
+            following -= shift * current
+            following -= before
+            before, current = current, following
+        return current - np.outer(trivial, trivial @ current)
+
+    return damp
+
+
+@kernel
+def _add_edges(indptr: I64, indices: I32, data: F32, labels: I32, weights: F64x2) -> None:
+    for node in range(len(labels)):
+        towards = weights[labels[node]]
+        for p in range(indptr[node], indptr[node + 1]):
+            towards[labels[indices[p]]] += data[p]

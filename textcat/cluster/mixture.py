@@ -12,7 +12,7 @@ import numpy as np
 from textcat.native.kernel import F32, I32, I64, F32x2, kernel
 from textcat.parallel import run_all, spans
 from textcat.rows import Rows, reciprocal
-from textcat.sparse import ROWS_PER_TASK, Csr, offsets
+from textcat.sparse import ROWS_PER_TASK, Csr
 
 SMOOTHING = 0.05
 """Every cluster holds each word this much, in units of its mean weight in a document that has it."""
@@ -67,20 +67,22 @@ class Mixture:
 
 
 def standardised(scores: F32x2) -> F32x2:
-    return scores / (scores.std(axis=1).mean() or np.float32(1))
+    """In units of the mean spread of a document's scores."""
+    centred = scores - (scores @ np.full(scores.shape[1], 1 / scores.shape[1], np.float32))[:, None]
+    spreads = np.sqrt(np.einsum("dc,dc->d", centred, centred) / scores.shape[1])
+    return np.divide(centred, spreads.mean() or np.float32(1), out=centred)
 
 
 def soften(scores: F32x2) -> F32x2:
     """Each document's share in each cluster, from standardised scores."""
-    shares = np.exp(SHARPNESS * (scores - scores.max(axis=1, keepdims=True)).clip(-10))
+    shares = np.exp(SHARPNESS * np.maximum(scores - scores.max(axis=1, keepdims=True), -10))
     return shares / shares.sum(axis=1, keepdims=True)
 
 
 def main_shares(shares: F32x2) -> Csr:
-    large = shares >= LEAST_SHARE
-    return Csr(
-        offsets(large.sum(axis=1)), np.nonzero(large)[1].astype(np.int32), shares[large], large.shape[1]
-    )
+    places, k = np.flatnonzero(shares >= LEAST_SHARE), shares.shape[1]
+    indptr = places.searchsorted(np.arange(len(shares) + 1) * k)
+    return Csr(indptr, (places % k).astype(np.int32), shares.ravel()[places], k)
 
 
 @kernel

@@ -13,9 +13,10 @@ from textcat.cluster.mixture import Mixture, main_shares, soften, standardised
 from textcat.cluster.task import GRAPH_DOCUMENTS, Task, sample
 from textcat.kmeans.groups import membership
 from textcat.linear import Linear
-from textcat.native.kernel import F32
+from textcat.native.kernel import F32, F32x2
+from textcat.parallel import parallel_map, spans
 from textcat.rows import reciprocal
-from textcat.sparse import Csr, Index
+from textcat.sparse import ROWS_PER_TASK, Csr, Index
 
 ROUNDS = 10
 NEIGHBOR_VOTE = 0.55
@@ -72,11 +73,17 @@ def _settle(mixture: Mixture, graph: Graph, nodes: Index, labels: Index, k: int)
     for _ in range(ROUNDS):
         scores = standardised(mixture.held_out_scores(main_shares(shares)))
         scores[nodes] += walk.dot(shares[nodes])
-        kept = INERTIA * shares.sum(axis=1, keepdims=True)
-        shares = INERTIA * shares + (1 - kept) * soften(scores)
-        best = shares.argmax(axis=1)
+        blocks = [(shares[slice(*span)], scores[slice(*span)]) for span in spans(len(shares), ROWS_PER_TASK)]
+        best = np.concatenate(list(parallel_map(lambda block: _move_shares(*block), blocks)))
         labels = best if _fills_all(best, k) else labels
     return labels
+
+
+def _move_shares(shares: F32x2, scores: F32x2) -> Index:
+    """Move the shares, in place, towards what the scores say. Returns each document's largest."""
+    shares *= INERTIA
+    shares += (1 - shares.sum(axis=1, keepdims=True)) * soften(scores)
+    return shares.argmax(axis=1)
 
 
 def _fills_all(labels: Index, k: int) -> bool:

@@ -30,6 +30,7 @@ _UNDECIDED, _SHORT_PASSES, _FEW_ROWS = 0.15, 3, 1000
 """Between full passes, short ones visit the share of the rows whose best cluster leads by least."""
 _LANES = 8
 _AHEAD = 8
+_CACHED_CELLS = 200_000
 _SEED_ROWS_PER_CLUSTER = 30
 _SEED_TRIALS = 16
 _LEAST_GAIN = 1e-6
@@ -57,6 +58,11 @@ class KMeans:
     def _matrix(self) -> Csr:
         return self.rows.to_csr()
 
+    @cached_property
+    def _hidden(self) -> F32:
+        """What the columns that were left out add to `squares`. It is taken to be shared with no other row."""
+        return self.squares - self.rows.squares()
+
     def search(self, k: int, seed: int, work: int = RESTART_WORK) -> Partition:
         """The best of as many restarts as the size of the problem allows."""
         each = (len(self._matrix.data) + 20 * len(self.rows)) * math.ceil(k / _LANES)
@@ -70,9 +76,9 @@ class KMeans:
     def improve(self, start: Index, k: int, random: np.random.Generator) -> Partition:
         """Rows labelled -1 join a cluster in the first pass."""
         matrix, labels = self._matrix, start.astype(np.int32)
-        sums = Rows.of(matrix).sum_by(membership(labels, math.ceil(k / _LANES) * _LANES))
-        hidden = self.squares - self.rows.squares()  # taken to be shared with no other row
-        placed = labels >= 0
+        lanes = _LANES if k <= _LANES else 2 * _LANES
+        sums = Rows.of(matrix).sum_by(membership(labels, math.ceil(k / lanes) * lanes))
+        hidden, placed = self._hidden, labels >= 0
         lengths = np.einsum("tc,tc->c", sums, sums, dtype=np.float64)[:k]
         lengths += np.bincount(labels[placed], hidden[placed], k)
         sizes = np.bincount(labels[placed], minlength=k).astype(np.float64)
@@ -81,7 +87,7 @@ class KMeans:
         def visit(rows: Index) -> bool:
             """Whether enough of them moved to go on."""
             moved = _move_rows(
-                *(_LANES, matrix.indptr, matrix.indices, matrix.data, self.squares, hidden),
+                *(lanes, matrix.indptr, matrix.indices, matrix.data, self.squares, hidden),
                 *(random.permutation(rows), self.cosine, labels, margins, sums, lengths, sizes, *scratch),
             )
             return bool(moved > self.settled * len(labels) * (len(labels) > _FEW_ROWS))
@@ -102,16 +108,17 @@ class KMeans:
         pool = random.permutation(len(self.rows))[: max(1000, _SEED_ROWS_PER_CLUSTER * k)]
         rows, squares = self.rows.take(pool), self.squares[pool]
         products, labels = Products(rows), np.full(len(self.rows), -1)
-        nearest, tried = np.full(len(pool), np.inf), np.zeros(1, np.int64)
+        nearest, tried = np.full(len(pool), np.inf, np.float32), np.zeros(1, np.int64)
         for cluster in range(k):
             dots = products.of(rows.take(tried))[:, : len(pool)]
-            distances = (squares + squares[tried, None] - 2 * dots).clip(0, nearest)
+            distances = np.minimum(np.maximum(squares + squares[tried, None] - 2 * dots, 0), nearest)
             distances[np.arange(len(tried)), tried] = 0
             best = distances.sum(axis=1).argmin()
             labels[pool[tried[best]]], nearest = cluster, distances[best]
             if not nearest.any():
                 break
-            tried = random.choice(len(pool), _SEED_TRIALS, p=nearest / nearest.sum())
+            odds = nearest.cumsum(dtype=np.float64)
+            tried = odds.searchsorted(random.random(_SEED_TRIALS) * odds[-1], side="right")
         return labels
 
 
@@ -160,11 +167,16 @@ def _move_rows(
         if own >= 0 and sizes[own] == 1:
             continue
         for first in range(0, width, len(zero)):
-            total = zero
-            for p in range(indptr[row], indptr[row + 1]):
-                prefetch(sums, indices[min(p + _AHEAD, last)] * width + first)
-                total += load(sums, indices[p] * width + first, zero) * data[p]
-            store(dots, first, total)
+            even, odd, start, stop = zero, zero, indptr[row], indptr[row + 1]
+            for p in range(start, stop - 1, 2):
+                if sums.size > _CACHED_CELLS:
+                    prefetch(sums, indices[min(p + _AHEAD, last)] * width + first)
+                    prefetch(sums, indices[min(p + _AHEAD + 1, last)] * width + first)
+                even += load(sums, indices[p] * width + first, zero) * data[p]
+                odd += load(sums, indices[p + 1] * width + first, zero) * data[p + 1]
+            if (stop - start) & 1:
+                even += load(sums, indices[stop - 1] * width + first, zero) * data[stop - 1]
+            store(dots, first, even + odd)
         for cluster in range(len(gains)):
             gains[cluster] = _gain(cosine, lengths[cluster], sizes[cluster], dots[cluster], square)
         without = 0.0

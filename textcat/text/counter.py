@@ -46,7 +46,7 @@ class Counter:
         release_freed_memory()
 
     def _unknown_bytes(self) -> int:
-        held = len(self._tokenizer.words.blob) + len(self._grams.strings().blob)
+        held = len(self._tokenizer.words.blob) + self._grams.size
         return held - len(self._vocabulary.words.blob) - len(self._vocabulary.grams.blob)
 
     def count(self, documents: list[Document]) -> Counts:

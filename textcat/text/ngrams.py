@@ -61,10 +61,10 @@ class Phrases:
 
 def number_pairs(counts: Csr, table: PairTable, *, add: bool) -> Ragged:
     """Each document's unordered pairs of words that lie within PAIR_WINDOW among its distinct words."""
-    following = np.repeat(counts.indptr[1:], counts.lengths()) - np.arange(1, len(counts.indices) + 1)
-    partners = following.clip(max=PAIR_WINDOW)
+    following = counts.indptr[1:].repeat(counts.lengths()) - np.arange(1, len(counts.indices) + 1)
+    partners = np.minimum(following, PAIR_WINDOW)
     starts = offsets(partners)
-    firsts = np.repeat(np.arange(len(partners)), partners)
+    firsts = np.arange(len(partners)).repeat(partners)
     seconds = firsts + 1 + np.arange(len(firsts)) - starts[firsts]
     numbers = number_unordered(counts.indices[firsts], counts.indices[seconds], table, add=add)
     return Ragged(starts[counts.indptr], numbers)
@@ -81,7 +81,7 @@ class GramBatch(NamedTuple):
     grams: Ragged
 
     def tally(self, width: int) -> Csr:
-        weights = np.repeat(self.words.data, np.diff(self.grams.indptr)[self.words.indices])
+        weights = self.words.data.repeat(self.grams.lengths()[self.words.indices])
         return (
             Ragged(self.words.indptr, self.words.indices)
             .expand(self.grams, len(weights))
