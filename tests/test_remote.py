@@ -152,6 +152,7 @@ def test_commands_give_the_local_bytes(cluster, cli, sample_documents):
         ["vectorize", corpus],
         ["train", corpus, "--preset", "textbook"],
         ["predict", "train.local", corpus, "--explain"],
+        ["train", corpus, "--tune", "--preset", "textbook", "--classifier", "nb", "-o", "-"],
         ["evaluate", corpus, "--folds", 3, "--preset", "textbook", "--classifier", "knn", "--json"],
     ]
     for command in commands:

@@ -3,7 +3,10 @@ import shlex
 import numpy as np
 import pytest
 
-from textcat.evaluation import tuning
+from textcat.evaluation import axes, tuning
+from textcat.options.classifier import ClassifierOptions
+from textcat.options.features import FeatureOptions
+from textcat.recipe import Recipe
 from textcat.text.tally import Tally
 
 
@@ -51,7 +54,7 @@ def test_words_are_counted_once(sample_documents, monkeypatch):
 
     made, start = [], Tally.__init__
     monkeypatch.setattr(Tally, "__init__", lambda *arguments: made.append(start(*arguments)))
-    monkeypatch.setattr(tuning, "ROUNDS", 1)
+    monkeypatch.setattr(tuning, "MOST_ROUNDS", 1)
     textcat.train(*(each[::4] for each in sample_documents), tune=True)
     assert len(made) == 1
 
@@ -69,3 +72,10 @@ def test_folds_tune_the_weighting_of_text_but_not_of_a_matrix(cli, word_order):
     assert "tf binary" in cli("evaluate", word_order, *options).err
     tried = cli("evaluate", "m.npz", *options).err
     assert "class_scaling" in tried and "tf binary" not in tried
+
+
+def test_a_number_moves_one_step_past_what_did_no_harm():
+    recipe = Recipe("textbook", None, FeatureOptions(), ClassifierOptions(C=0.7))
+    wanted = {"C": (0.1, 0.2, 0.5, 1, 3, 10, 30), "k": (1, 3), "tf": ("raw", "log", "binary")}
+    found = list(axes.changes(recipe, wanted, {("C", 1), ("C", 3), ("C", 0.1)}))
+    assert found == [("C", 0.5), ("C", 1), ("C", 3), ("C", 10), ("tf", "raw"), ("tf", "binary")]

@@ -1,63 +1,66 @@
-"""`train --tune`: change one option at a time, and keep a change that cross-validation clearly favours."""
+"""`train --tune`: change one option at a time, and keep a change that cross-validation clearly favours.
+
+Most changes do harm, and one fold shows it. So a round tries every change on one fold, and then takes the
+promising ones, best first, through the other folds for as long as they keep ahead.
+"""
 
 import math
-import shlex
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from textcat.classify.calibration import without_unmet
 from textcat.errors import InputError
+from textcat.evaluation.axes import (
+    COUNTING_AXES,
+    METHOD_AXES,
+    WEIGHTING_AXES,
+    Axes,
+    Change,
+    changed,
+    changes,
+    open_axes,
+)
+from textcat.native.kernel import F64, F32x2
 from textcat.notices import log, plural, progress
-from textcat.options.classifier import CLASSIFIERS, KERNEL_OPTIONS
 from textcat.options.presets import LONG_DOCUMENT
-from textcat.options.run import SeedOption
-from textcat.options.spec import Typed, options_of
+from textcat.options.spec import Typed
+from textcat.parallel import parallel_map
 from textcat.pipeline.dataset import Dataset, check_features, dataset_from, tally_corpus
 from textcat.pipeline.preprocessing import Corpus
-from textcat.pipeline.training import Fold, fit_calibration, held_out_scores, recipe_for, stratified_folds
+from textcat.pipeline.training import (
+    Fold,
+    fit_calibration,
+    held_out,
+    recipe_for,
+    score_fold,
+    stratified_folds,
+)
 from textcat.recipe import Recipe
 
-COUNTING_AXES: dict[str, tuple[Any, ...]] = {
-    "ngrams": (1, 2, 3),
-    "char_ngrams": ("none", "2-4", "3-5"),
-    "pair_weight": (0.0, 1.2),
-}
-WEIGHTING_AXES: dict[str, tuple[Any, ...]] = {
-    "idf": ("smooth", "none"),
-    "tf": ("log", "binary", "bm25"),
-    "weight_by": ("none", "entropy"),
-    "char_weight": (0.5, 1.0, 1.4, 2.5),
-}
-METHOD_AXES: dict[str, tuple[Any, ...]] = {
-    "class_scaling": (0.0, 0.25, 0.6, 0.9),
-    "C": (0.2, 0.5, 1.0, 3.0, 10.0, 30.0),
-    "gamma": (0.25, 0.5, 1.0, 2.0),
-    "alpha": (0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
-    "k": (1, 3, 5, 10, 20, 40, 80),
-    "vote": ("majority", "weighted"),
-    "class_weight": ("none", "sqrt", "balanced"),
-}
-ROUNDS = 2
-FIRST_FOLDS = 2
-"""A change that does not gain on these is not tried on the rest."""
 ENOUGH_HELD_OUT = 10_000
+HURDLES = {1: -0.5, 3: 0.5}
+"""After so many folds, a change must have lowered the loss by so many standard errors to go on."""
 EVIDENCE = 1.0
-"""A change must lower the loss by this many standard errors."""
+"""The same after all folds, for the change to stay."""
+MOST_ROUNDS = 5
+MOST_TRIES = 2
+"""A change that did no harm is tried again once another has been made."""
 
 
-class Trial(NamedTuple):
+@dataclass
+class Trial:
+    """Some options, and their held-out scores on the first few folds; None for a fold with too little in it."""
+
     typed: Typed
-    dataset: Dataset
     recipe: Recipe
-    losses: NDArray[np.float64]
-    """For each held-out document: its squared error of probabilities, plus 1 if its best label is wrong."""
-    accuracy: float
+    scores: list[F32x2 | None] = field(default_factory=list)
+    outcomes: dict[int, tuple[F64, float]] = field(default_factory=dict)
 
 
 def tune(
@@ -66,55 +69,132 @@ def tune(
     """The winning options, which include `typed`, and the dataset that they give."""
     deadline = time.monotonic() + (time_budget or math.inf)
     dataset_for, axes = _datasets(given, typed)
-    first = dataset_for(typed)
-    first.require_labels()
-    folds = stratified_folds(first.counts, ENOUGH_HELD_OUT, seed)
-    best = start = _try(typed, first, folds, seed)
-    glimpse = _try(typed, first, folds[:FIRST_FOLDS], seed).losses.sum()
-    if len(start.losses) < 2:
-        log.warning("%s has too few distinct documents to hold any out, so nothing is tuned", first.name)
-        return first, typed
-    tried = {best.recipe}
-    for name, values in progress([*axes.items()] * ROUNDS, "options", len(axes) * ROUNDS):
-        for value in values if name not in typed and name in _open_axes(best.recipe) else ():
-            if time.monotonic() > deadline or _settings(best.recipe)[name] == value:
-                continue
-            changed = {**best.typed, name: value}
-            if (recipe := _changed(best.recipe, name, value)) in tried:
-                continue
-            tried.add(recipe)
-            try:
-                dataset = dataset_for(changed) if name in COUNTING_AXES else _with(best.dataset, recipe)
-                if (loss := _try(changed, dataset, folds[:FIRST_FOLDS], seed).losses.sum()) >= glimpse:
-                    continue
-                trial = _try(changed, dataset, folds, seed)
-            except InputError:  # such as a weighting that leaves no terms
-                continue
-            if len(trial.losses) != len(best.losses):  # a fold was left with no terms
-                continue
-            log.debug("%s %s: accuracy %.4f, loss %.4f", name, value, trial.accuracy, trial.losses.mean())
-            if _clearly_better(trial, best):
-                best, glimpse = trial, loss
+    search = _Search(dataset_for, typed, deadline, seed)
+    losses, before = search.outcome(search.best)
+    if len(losses) < 2:
+        log.warning("%s has too few distinct documents to hold any out, so nothing is tuned", given.name)
+        return search.dataset, typed
+    for _ in range(MOST_ROUNDS):
+        search.run_round({name: values for name, values in axes.items() if name not in typed})
     log.info(
         "In %s, cross-validated accuracy went from %.1f%% to %.1f%%.",
-        plural(len(tried), "trial"), 100 * start.accuracy, 100 * best.accuracy,
+        plural(len(search.tried), "trial"), 100 * before, 100 * search.outcome(search.best)[1],
     )  # fmt: skip
-    return best.dataset, best.typed
+    telling = {*typed, *open_axes(search.best.recipe)}  # a later change may have left an earlier one idle
+    winner = {name: value for name, value in search.best.typed.items() if name in telling}
+    return search.dataset if winner == search.best.typed else dataset_for(winner), winner
 
 
-def as_options(recipe: Recipe, typed: Typed) -> str:
-    """The tuned and typed options of `recipe`, ready to paste after `textcat train INPUT`."""
-    names = {*_open_axes(recipe), *typed, "classifier"}
-    settings = recipe.settings() | dict.fromkeys(options_of(SeedOption), typed.get("seed"))
-    return " ".join(
-        f"{declared.flag} {shlex.quote(str(value))}"
-        for declared, value in settings.items()
-        if declared.name in names and isinstance(value, str | int | float)
-        if recipe.text is not None or declared.name not in COUNTING_AXES
-    )
+class _Search:
+    def __init__(
+        self, dataset_for: Callable[[Typed], Dataset], typed: Typed, deadline: float, seed: int
+    ) -> None:
+        self._dataset_for, self._deadline, self._seed = dataset_for, deadline, seed
+        self.dataset = dataset_for(typed)
+        """That of the best trial."""
+        self.dataset.require_labels()
+        self._folds = stratified_folds(self.dataset.counts, ENOUGH_HELD_OUT, seed)
+        self.best = Trial(typed, recipe_for(self.dataset, typed))
+        self._extend(self.best, self.dataset, len(self._folds))
+        self.tried = {self.best.recipe}
+        self._tries: Counter[Change] = Counter()
+        self._harmless: set[Change] = set()
+
+    def run_round(self, axes: Axes) -> None:
+        start = self.best
+        wanted = [
+            change
+            for change in changes(start.recipe, axes, self._harmless)
+            if self._tries[change] < (MOST_TRIES if change in self._harmless else 1)
+            and changed(start.recipe, change) not in self.tried
+        ]
+        glimpses = list(progress(self._glimpses(wanted), "trials", len(wanted)))
+        self._tries.update(wanted)
+        promising = [(self._lead(trial, 1), change, trial) for change, trial in glimpses]
+        promising = [each for each in promising if each[0] > HURDLES[1]]
+        self._harmless = self._harmless - {*wanted} | {change for _, change, _ in promising}
+        for _, change, trial in progress(
+            sorted(promising, key=lambda each: -each[0]), "trials", len(promising)
+        ):
+            if time.monotonic() < self._deadline and change in changes(
+                self.best.recipe, axes, self._harmless
+            ):
+                with suppress(InputError):  # such as a weighting that leaves no terms
+                    self._race(trial if self.best is start else self._trial(change), change)
+
+    def outcome(self, trial: Trial, folds: int | None = None) -> tuple[F64, float]:
+        """Losses and accuracy. A document's loss is its squared error of probabilities, plus 1 if it is wrong."""
+        folds = folds or len(self._folds)
+        if folds not in trial.outcomes:
+            targets = self.dataset.counts.targets
+            rows, scores = held_out(self._folds[:folds], trial.scores[:folds], len(targets.classes))
+            ranking, shown = fit_calibration(targets, rows, scores).apply(without_unmet(scores))
+            truth = targets.members.take(rows).to_dense()
+            right = truth[np.arange(len(rows)), ranking.argmax(axis=1)]
+            losses = np.square(shown - truth).sum(axis=1, dtype=np.float64) + 1 - right
+            trial.outcomes[folds] = losses, float(right.sum()) / max(1, len(rows))
+        return trial.outcomes[folds]
+
+    def _glimpses(self, wanted: list[Change]) -> Iterator[tuple[Change, Trial]]:
+        """Each change on the first fold."""
+
+        def tasks() -> Iterator[tuple[Change, Trial, Dataset]]:
+            for change in wanted:
+                if time.monotonic() < self._deadline:
+                    with suppress(InputError):
+                        trial = self._trial(change)
+                        yield change, trial, self._dataset_of(trial, change)
+
+        return parallel_map(partial(_glimpse, self._folds[0], self._seed), tasks(), portable=True)
+
+    def _race(self, trial: Trial, change: Change) -> None:
+        dataset, every = self._dataset_of(trial, change), len(self._folds)
+        for folds, hurdle in *((n, low) for n, low in HURDLES.items() if n < every), (every, EVIDENCE):
+            self._extend(trial, dataset, folds)
+            lead = self._lead(trial, folds)
+            log.debug("%s %s: %+.1f standard errors on %s", *change, lead, plural(folds, "fold"))
+            if lead <= min(hurdle, 0):
+                self._harmless.discard(change)
+            if lead <= hurdle:
+                return
+        self.best, self.dataset = trial, dataset
+
+    def _trial(self, change: Change) -> Trial:
+        trial = Trial({**self.best.typed, change[0]: change[1]}, changed(self.best.recipe, change))
+        self.tried.add(trial.recipe)
+        return trial
+
+    def _dataset_of(self, trial: Trial, change: Change) -> Dataset:
+        if change[0] in COUNTING_AXES:
+            return self._dataset_for(trial.typed)
+        return replace(self.dataset, recipe=trial.recipe.up_to("features"))
+
+    def _extend(self, trial: Trial, dataset: Dataset, folds: int) -> None:
+        work = partial(_score, dataset, trial.recipe, self._seed)
+        trial.scores += parallel_map(work, self._folds[len(trial.scores) : folds], portable=True)
+
+    def _lead(self, trial: Trial, folds: int) -> float:
+        """By how many standard errors its loss on the first folds is below the best trial's."""
+        ours, theirs = self.outcome(trial, folds)[0], self.outcome(self.best, folds)[0]
+        if len(ours) != len(theirs):  # a fold was left with no terms
+            return -math.inf
+        gains = theirs - ours
+        return float(gains.sum() / max(gains.std() * math.sqrt(len(gains)), 1e-9)) if len(gains) else 0.0
 
 
-def _datasets(given: Corpus | Dataset, typed: Typed) -> tuple[Callable[[Typed], Dataset], dict[str, Any]]:
+def _score(dataset: Dataset, recipe: Recipe, seed: int, fold: Fold) -> F32x2 | None:
+    assert recipe.classifier is not None
+    return score_fold(dataset.counts, dataset.features, recipe.classifier, seed, fold)
+
+
+def _glimpse(fold: Fold, seed: int, task: tuple[Change, Trial, Dataset]) -> tuple[Change, Trial]:
+    change, trial, dataset = task
+    with suppress(InputError):
+        return change, replace(trial, scores=[_score(dataset, trial.recipe, seed, fold)])
+    return change, replace(trial, scores=[None])
+
+
+def _datasets(given: Corpus | Dataset, typed: Typed) -> tuple[Callable[[Typed], Dataset], Axes]:
     """How to get the counts for some options, and the axes that this input leaves open."""
     if isinstance(given, Dataset):
         return lambda _: given, METHOD_AXES | ({} if given.from_matrix else WEIGHTING_AXES)
@@ -124,44 +204,3 @@ def _datasets(given: Corpus | Dataset, typed: Typed) -> tuple[Callable[[Typed], 
     if tally.distinct_per_document >= LONG_DOCUMENT:
         del axes["pair_weight"]  # ten pairs for each word of a long text cost too much
     return partial(dataset_from, tally, given), axes
-
-
-def _open_axes(recipe: Recipe) -> Iterator[str]:
-    """The axes that make a difference to this recipe."""
-    assert recipe.classifier is not None and recipe.features is not None
-    method, kernel = recipe.classifier.classifier, recipe.classifier.kernel
-    other_kernels = {name for takes in KERNEL_OPTIONS.values() for name in takes} - {*KERNEL_OPTIONS[kernel]}
-    yield from (name for name in CLASSIFIERS[method].takes if name in METHOD_AXES.keys() - other_kernels)
-    if not recipe.features.reads_words_only:
-        yield from COUNTING_AXES
-    if method != "nb":
-        yield from (name for name in WEIGHTING_AXES if name != "char_weight" or recipe.features.gram_lengths)
-
-
-def _settings(recipe: Recipe) -> dict[str, Any]:
-    return {declared.name: value for declared, value in recipe.settings().items()}
-
-
-def _changed(recipe: Recipe, name: str, value: Any) -> Recipe:
-    stage = "classifier" if name in METHOD_AXES else "features"
-    return replace(recipe, **{stage: replace(getattr(recipe, stage), **{name: value})})
-
-
-def _with(dataset: Dataset, recipe: Recipe) -> Dataset:
-    return replace(dataset, recipe=recipe.up_to("features"))
-
-
-def _try(typed: Typed, dataset: Dataset, folds: list[Fold], seed: int) -> Trial:
-    recipe, targets = recipe_for(dataset, typed), dataset.counts.targets
-    assert recipe.classifier is not None
-    rows, scores = held_out_scores(dataset.counts, dataset.features, recipe.classifier, folds, seed)
-    ranking, shown = fit_calibration(targets, rows, scores).apply(without_unmet(scores))
-    truth = targets.members.take(rows).to_dense()
-    right = truth[np.arange(len(rows)), ranking.argmax(axis=1)]
-    losses = np.square(shown - truth).sum(axis=1, dtype=np.float64) + 1 - right
-    return Trial(typed, dataset, recipe, losses, float(right.sum()) / max(1, len(rows)))
-
-
-def _clearly_better(trial: Trial, best: Trial) -> bool:
-    gains = best.losses - trial.losses
-    return bool(gains.mean() > EVIDENCE * gains.std() / math.sqrt(len(gains)))

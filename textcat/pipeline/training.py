@@ -1,7 +1,7 @@
 """Fit a classifier, and calibrate it on documents that a second fit never saw."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -132,7 +132,8 @@ def calibrate(
         min(3, plenty) if len(counts.matrix.data) > _MANY_VALUES and not counts.targets.multilabel else 1
     )
     folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed, thinning)
-    return fit_calibration(counts.targets, *held_out_scores(counts, features, options, folds, seed))
+    scored = parallel_map(partial(score_fold, counts, features, options, seed), folds, portable=True)
+    return fit_calibration(counts.targets, *held_out(folds, scored, len(counts.targets.classes)))
 
 
 def fit_calibration(targets: Targets, rows: Index, scores: F32x2) -> Softmax | Thresholds:
@@ -141,15 +142,11 @@ def fit_calibration(targets: Targets, rows: Index, scores: F32x2) -> Softmax | T
     return Softmax.fit(scores, targets.members.indices[rows])
 
 
-def held_out_scores(
-    counts: Counts, features: FeatureOptions, options: ClassifierOptions, folds: list[Fold], seed: int
-) -> tuple[Index, F32x2]:
-    """The rows that the folds test, and their uncalibrated scores."""
-    scored = parallel_map(partial(_score_fold, counts, features, options, seed), folds, portable=True)
+def held_out(folds: list[Fold], scored: Iterable[F32x2 | None], classes: int) -> tuple[Index, F32x2]:
+    """The rows that the folds test, and their scores from `score_fold`."""
     usable = [(fold.test, scores) for fold, scores in zip(folds, scored, strict=True) if scores is not None]
     rows = np.concatenate([np.empty(0, np.int64), *(test for test, _ in usable)])
-    nothing = np.empty((0, len(counts.targets.classes)), np.float32)
-    return rows, np.concatenate([nothing, *(scores for _, scores in usable)])
+    return rows, np.concatenate([np.empty((0, classes), np.float32), *(scores for _, scores in usable)])
 
 
 def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) -> list[Fold]:
@@ -165,10 +162,10 @@ def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) 
     ]
 
 
-def _score_fold(
+def score_fold(
     counts: Counts, features: FeatureOptions, options: ClassifierOptions, seed: int, fold: Fold
 ) -> F32x2 | None:
-    """None if so little is left to learn from that the fold says nothing."""
+    """Uncalibrated scores, or None if so little is left to learn from that the fold says nothing."""
     training = counts.take(fold.train)
     if len(training.targets.classes) < 2 or not len(fold.test):
         return None
