@@ -14,6 +14,7 @@ from textcat.errors import InputError, UsageError
 from textcat.evaluation.learning import PRESET, learn_from
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.features import FeatureOptions
+from textcat.options.idle import check_classifiers
 from textcat.options.run import AnswerOptions, JobsOption, PresetOption, SeedOption, TuneOptions
 from textcat.options.spec import Typed, build, options_of, parse
 from textcat.options.text import TextOptions
@@ -22,7 +23,6 @@ from textcat.pipeline import model as models
 from textcat.pipeline.answers import Answers
 from textcat.pipeline.predicting import answer_batches
 from textcat.pipeline.preprocessing import raw_corpus
-from textcat.pipeline.training import check_classifiers
 
 _TRAINING = (
     PresetOption,

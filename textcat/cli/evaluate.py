@@ -4,17 +4,13 @@ import click
 
 from textcat.cli.common import PATH, Run, command, json_option, output_option
 from textcat.errors import UsageError
-from textcat.options.classifier import ClassifierOptions
-from textcat.options.evaluation import FoldOptions, GateOptions
+from textcat.options.evaluation import LISTED, FoldOptions, GateOptions
 from textcat.options.features import FeatureOptions
-from textcat.options.run import PresetOption, SchedulerOption, SeedOption, TuneOptions
+from textcat.options.run import SchedulerOption, SeedOption, TuneOptions
 from textcat.options.spec import build
-from textcat.options.text import TextOptions
-
-_LISTS = (ClassifierOptions, PresetOption, TextOptions, FeatureOptions)
 
 
-@command(FoldOptions, GateOptions, *_LISTS, TuneOptions, SeedOption, SchedulerOption, lists=_LISTS)
+@command(FoldOptions, GateOptions, *LISTED, TuneOptions, SeedOption, SchedulerOption, lists=LISTED)
 @output_option("the figures, as a table for x.csv")
 @json_option
 @click.option("--model", type=PATH, metavar="FILE", help="Test this model on labelled INPUT.")
@@ -34,16 +30,18 @@ def evaluate(
     report: str | None,
     rules: str | None,
 ) -> None:
-    """Score predictions or clusters, test a model, or compare methods.
+    """Score answers, test a model, or compare methods.
 
     \b
       textcat predict model.joblib held-out/ | textcat evaluate --fail-under macro_f1=0.85
       textcat evaluate held-out/ --model new.joblib --baseline old.joblib --report report.html
       textcat evaluate mail/ --folds 10 --classifier nb,knn,svm --tf raw,log
 
-    With --folds, the options of train apply, and take comma lists.
+    With --folds, the options of train apply, and take comma lists. The defaults shown are those of
+    --preset textbook; on raw text the preset is accurate, which changes some.
     """
     from textcat.corpus.reader import open_input
+    from textcat.corpus.results import result_format
     from textcat.evaluation.gates import check_floors, enforce
     from textcat.evaluation.judging import judge_model, judge_results
     from textcat.evaluation.truth import read_truth
@@ -51,6 +49,8 @@ def evaluate(
     from textcat.report.outputs import Outputs, write_evaluation
 
     _check_usage(run, model, baseline, truth, rules)
+    if errors is not None:
+        result_format(errors)
     run.check_outputs(output, errors, report, also_read=[model, baseline, truth, rules])
     source, floors = run.source, build(GateOptions, run.typed).floors
     loaded = None if model is None else load_model(model)
@@ -80,7 +80,7 @@ def _check_usage(
     if truth == "-" and "-" in (run.paths or "-"):
         raise UsageError("standard input can be read only once")
     if "folds" not in run.typed:
-        run.refuse(*_LISTS, FoldOptions, TuneOptions, because="without --folds")
+        run.refuse(*LISTED, FoldOptions, TuneOptions, because="without --folds")
         if rules is not None:
             raise UsageError(
                 "--rules does nothing without --folds; train a model with them, and give --model"

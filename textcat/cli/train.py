@@ -4,7 +4,6 @@ import stat
 import click
 
 from textcat.cli.common import PATH, Run, command, output_option
-from textcat.errors import UsageError
 from textcat.notices import log, plural
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.features import FeatureOptions
@@ -24,6 +23,9 @@ def train(run: Run, output: str, rules: str | None) -> None:
       textcat train mail/ -o model.joblib
       textcat train train.npz --classifier knn -k 10 -o model.joblib
       textcat train tickets.csv --tune -o model.joblib
+
+    The defaults shown are those of --preset textbook. On raw text the preset is accurate, which chooses
+    features and parameters by the corpus; inspect shows them.
     """
     from textcat.corpus.reader import open_input
     from textcat.evaluation.learning import learn, rules_alone
@@ -33,8 +35,6 @@ def train(run: Run, output: str, rules: str | None) -> None:
     run.check_outputs(output, also_read=[rules])
     method = run.typed.get("classifier")
     if method == "rules" or (rules and method is None and not run.paths and not _input_is_piped()):
-        if rules is None:
-            raise UsageError("--classifier rules needs --rules FILE")
         run.refuse(TuneOptions, FeatureOptions, because="for rules alone")
         model = rules_alone(rules, run.typed, open_input(run.source) if run.paths else None)
     else:

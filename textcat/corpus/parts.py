@@ -18,6 +18,7 @@ class Job(NamedTuple):
     origins: bool = False
     prefix: str = ""
     """Goes before the number of a row that has no id."""
+    table_options: ReadOptions | None = None
 
     def numbers(self, done: int, count: int) -> list[str]:
         return [f"{self.prefix}{number}" for number in range(done + 1, done + count + 1)]
@@ -39,6 +40,8 @@ class Part:
     """Its rows or mails take their labels from elsewhere, so their origins do not hold them."""
     hint: str = ""
     """How to give it labels."""
+    label_column: str | None = None
+    table: "Table | None" = None
 
 
 @dataclass

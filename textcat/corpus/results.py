@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from textcat.corpus.columns import plain
+from textcat.corpus.parts import RowOrigin, Table
 from textcat.corpus.rows_out import OwnRows, format_of, json_lines_of, table_lines
 from textcat.corpus.sink import Sink, open_sink
 from textcat.corpus.spelling import defuse, escape, needs_escape, quoter, result_cell, result_column, rounded
@@ -30,7 +31,7 @@ class ResultWriter:
             self._sink.write(self._lines(rows, documents or ()))
             self._started = True
 
-    def write_header_if_empty(self) -> None:
+    def write_header_if_empty(self, _own: Table | None = None) -> None:
         if not self._started:
             self._sink.write(ResultWriter._lines(self, [], ()))
 
@@ -46,6 +47,13 @@ class ResultWriter:
 class _KeptColumnsWriter(ResultWriter):
     _own: OwnRows
 
+    def write_header_if_empty(self, own: Table | None = None) -> None:
+        if self._started or own is None or own.names is None or self._format == "jsonl":
+            super().write_header_if_empty()
+            return
+        self._start([Document("", (), "", RowOrigin(own, own.names))])
+        self._sink.write(self._table([]))
+
     def _lines(self, rows: list[Row], documents: Sequence[Document]) -> bytes:
         if not self._started:
             self._start(documents)
@@ -54,6 +62,9 @@ class _KeptColumnsWriter(ResultWriter):
         ]
         if self._format == "jsonl":
             return json_lines_of([self._record(*pair) for pair in pairs])
+        return self._table(pairs)
+
+    def _table(self, pairs: list[tuple[Document, list[Any]]]) -> bytes:
         dialect = self._own.dialect(self._format)
         if dialect.format == "tsv":  # a file's text goes on one line, for the tools that read TSV by lines
             pairs = [(d._replace(text=" ".join(d.text.split())), added) for d, added in pairs]
@@ -74,6 +85,16 @@ class _KeptColumnsWriter(ResultWriter):
         return record | dict(zip(_free_names(self._added, tuple(record)), map(rounded, added), strict=True))
 
 
+def result_format(output: str | None, as_json: bool = False) -> str | None:
+    """Ask before long work, since it refuses a name that promises another kind of file."""
+    format = "jsonl" if as_json or format_of(output) == "json" else format_of(output)
+    if format not in (None, "csv", "tsv", "jsonl"):
+        raise UsageError(
+            f"results cannot be written as {output}; give a name that ends in .csv, .tsv or .jsonl"
+        )
+    return format
+
+
 @contextmanager
 def open_results(
     output: str | None,
@@ -82,18 +103,18 @@ def open_results(
     as_json: bool = False,
     keep_columns: bool = False,
     live: bool = True,
+    own: Table | None = None,
 ) -> Iterator[ResultWriter]:
-    """With `live=False` (the input's own `live`), a reader can tell even when this writer was killed."""
-    format = "jsonl" if as_json or format_of(output) == "json" else format_of(output)
-    if format not in (None, "csv", "tsv", "jsonl"):
-        raise UsageError(
-            f"results cannot be written as {output}; give a name that ends in .csv, .tsv or .jsonl"
-        )
+    """With `live=False` (the input's own `live`), a reader can tell even when this writer was killed.
+
+    `own` is the input's table, whose header --keep-columns writes even if it has no rows.
+    """
+    format = result_format(output, as_json)
     with open_sink(output, live=live) as sink:
         writer = (_KeptColumnsWriter if keep_columns else ResultWriter)(sink, columns, format)
         yield writer
         if not is_direct(output):
-            writer.write_header_if_empty()
+            writer.write_header_if_empty(own)
 
 
 def _tsv_column(cells: Sequence[Any]) -> Iterable[str]:

@@ -6,16 +6,10 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from textcat.errors import UsageError
-from textcat.options.classifier import CLASSIFIERS, KERNEL_OPTIONS, ClassifierOptions
-from textcat.options.features import FeatureOptions
-from textcat.options.representation import REPRESENTATIONS
-from textcat.options.run import PresetOption
-from textcat.options.spec import SWITCH, Option, Typed, build, options_of, parse
-from textcat.options.text import TextOptions
-from textcat.pipeline.dataset import BEYOND_WORDS, check_features
-from textcat.pipeline.training import check_classifiers
+from textcat.options.evaluation import LISTED
+from textcat.options.idle import check_classifiers, check_features, idle_options
+from textcat.options.spec import SWITCH, Option, Typed, options_of, parse
 
-LISTED = (ClassifierOptions, PresetOption, TextOptions, FeatureOptions)
 MOST_ROWS = 1000
 
 
@@ -49,7 +43,7 @@ def choices_of(typed: Typed) -> list[Choice]:
     check_features(whole)
     choices = {}
     for combination, values in zip(combinations, whole, strict=True):
-        idle = _idle(values)
+        idle = idle_options(values)
         varied = {
             o: shown for o, (_, shown) in combination.items() if len(lists[o]) > 1 and o.name not in idle
         }
@@ -65,26 +59,3 @@ def _values(declared: Option, given: Any) -> list[tuple[Any, Any]]:
     parts = [given] if whole else [part.strip() for part in given.split(",")]
     values = [(parse(declared, part), part) for part in parts]
     return [(value, part if isinstance(value, tuple) else value) for value, part in values]
-
-
-def _idle(typed: Typed) -> set[str]:
-    method, features = build(ClassifierOptions, typed), build(FeatureOptions, typed)
-    tables = (
-        ({name: each.takes for name, each in CLASSIFIERS.items()}, method.classifier),
-        (KERNEL_OPTIONS, method.kernel if method.classifier == "svm" else "linear"),
-        ({name: each.takes for name, each in REPRESENTATIONS.items()}, features.extension or "bow"),
-    )
-    idle = {"tf_k"} if features.tf != "augmented" else set()
-    if features.max_features is None:
-        idle.add("rank_by")
-    if method.classifier == "rules":
-        idle.update(declared.name for declared in options_of(FeatureOptions))
-    if features.reads_words_only:
-        idle.update(BEYOND_WORDS)
-    if typed.get("char_ngrams") == "none":
-        idle.add("char_weight")
-    if not (features.extension and features.keeps_bag):
-        idle.add("mix")
-    for table, chosen in tables:
-        idle |= {name for takes in table.values() for name in takes} - set(table.get(chosen, ()))
-    return idle

@@ -8,6 +8,7 @@ from textcat.evaluation.choices import Choice
 from textcat.evaluation.datasets import Replay
 from textcat.evaluation.evidence import Evidence
 from textcat.evaluation.figures import Figures, class_figures
+from textcat.evaluation.learning import NO_RULES, require_raw
 from textcat.evaluation.trials import run_trials
 from textcat.metrics.outcomes import Floats
 from textcat.metrics.significance import corrected_t_test
@@ -55,16 +56,13 @@ def cross_validate(
 def _check(
     opened: Documents | MatrixInput, choices: list[Choice], rules: str | None, options: FoldOptions
 ) -> None:
-    if rules is not None and (isinstance(opened, MatrixInput) or opened.recipe is not None):
-        raise UsageError(f"--rules needs raw text, and {opened.name} is not")
-    if rules is None and any(choice.rules_only for choice in choices):
-        raise UsageError("--classifier rules needs --rules FILE")
+    if rules is not None:
+        require_raw(opened)
+    elif any(choice.rules_only for choice in choices):
+        raise UsageError(NO_RULES)
     if options.compare_by and len(choices) == 1:
         raise UsageError("--compare-by does nothing without a comma list, such as --classifier nb,svm")
-    tuning = build(TuneOptions, choices[0].typed)
-    if tuning.time_budget is not None and not tuning.tune:
-        raise UsageError("--time-budget does nothing without --tune")
-    if tuning.tune and all(choice.rules_only for choice in choices):
+    if build(TuneOptions, choices[0].typed).tune and all(choice.rules_only for choice in choices):
         raise UsageError("--tune does nothing for rules alone")
 
 

@@ -28,10 +28,11 @@ from textcat.evaluation.axes import (
 )
 from textcat.native.kernel import F64, F32x2
 from textcat.notices import log, plural, progress
+from textcat.options.idle import check_features
 from textcat.options.presets import LONG_DOCUMENT
 from textcat.options.spec import Typed
 from textcat.parallel import parallel_map
-from textcat.pipeline.dataset import Dataset, check_features, dataset_from, tally_corpus
+from textcat.pipeline.dataset import Dataset, dataset_from, tally_corpus
 from textcat.pipeline.preprocessing import Corpus
 from textcat.pipeline.training import (
     Fold,
@@ -55,7 +56,7 @@ MOST_TRIES = 2
 
 @dataclass
 class Trial:
-    """Some options, and their held-out scores on the first few folds; None for a fold with too little in it."""
+    """Some options, and their held-out scores on the first few folds, as `score_fold` gives them."""
 
     typed: Typed
     recipe: Recipe
@@ -123,7 +124,7 @@ class _Search:
                     self._race(trial if self.best is start else self._trial(change), change)
 
     def outcome(self, trial: Trial, folds: int | None = None) -> tuple[F64, float]:
-        """Losses and accuracy. A document's loss is its squared error of probabilities, plus 1 if it is wrong."""
+        """Each document's squared error of probabilities, plus 1 if it is wrong; and the accuracy."""
         folds = folds or len(self._folds)
         if folds not in trial.outcomes:
             targets = self.dataset.counts.targets

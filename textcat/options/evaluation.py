@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from textcat.options.classifier import ClassifierOptions
+from textcat.options.features import FeatureOptions
+from textcat.options.run import PresetOption
 from textcat.options.spec import Kind, choice, integer, number, option
+from textcat.options.text import TextOptions
 
+LISTED = (ClassifierOptions, PresetOption, TextOptions, FeatureOptions)
+"""With --folds, these options take comma lists."""
 AVERAGES = tuple(f"{how}_{what}" for how in ("micro", "macro") for what in ("precision", "recall", "f1"))
 CLASS_METRICS = ("accuracy", *AVERAGES, "precision_at_1", "coverage")
 CLUSTER_METRICS = ("nmi", "ari", "purity", "coverage")

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from textcat.errors import UsageError
 from textcat.options.spec import SWITCH, choice, integer, number, option, text
 
 PRESETS = ("textbook", "accurate")
@@ -36,6 +37,10 @@ class TuneOptions:
     time_budget: float | None = option(
         None, number(0, math.inf, above=True), "Start no trial of --tune after this many seconds."
     )
+
+    def __post_init__(self) -> None:
+        if self.time_budget is not None and not self.tune:
+            raise UsageError("--time-budget does nothing without --tune")
 
 
 @dataclass(frozen=True)

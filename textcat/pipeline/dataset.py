@@ -12,17 +12,14 @@ from textcat.errors import InputError, UsageError
 from textcat.features.space import Fitted, fit_space
 from textcat.notices import plural, some
 from textcat.options.features import FeatureOptions
+from textcat.options.idle import BEYOND_WORDS, check_features
 from textcat.options.presets import AS_IT_IS, Traits, counting_defaults, feature_defaults
-from textcat.options.representation import check_representation
 from textcat.options.run import PresetOption
 from textcat.options.spec import Typed, build
 from textcat.pipeline.matrices import load_matrix, require_counts
 from textcat.pipeline.preprocessing import Corpus, open_corpus
 from textcat.recipe import Recipe
 from textcat.text.tally import Tally
-
-BEYOND_WORDS = ("ngrams", "char_ngrams", "pair_weight", "char_weight", "ngram_min_df")
-"""The options about terms other than single words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,26 +107,6 @@ def _blame(recipe: Recipe) -> str:
         return f"; check that --select {recipe.text.select!r} matches their text"
     dropping = recipe.text is not None and recipe.text.stop_words != "none"
     return "; if they are all stop words, give --stop-words none" if dropping else ""
-
-
-def check_features(choices: Sequence[Typed], preset: str = "accurate") -> None:
-    """Refuse a typed feature option that does nothing in any of the choices."""
-    wanted = [build(FeatureOptions, typed) for typed in choices]
-    if "tf_k" in choices[0] and all(each.tf != "augmented" for each in wanted):
-        raise UsageError("--tf-k does nothing without --tf augmented")
-    if "rank_by" in choices[0] and all(each.max_features is None for each in wanted):
-        raise UsageError("--rank-by does nothing without --max-features; to scale terms, use --weight-by")
-    by_preset = preset == "accurate" and any(each.keeps_bag for each in wanted)
-    grams = by_preset or any(each.gram_lengths for each in wanted)
-    if "char_weight" in choices[0] and not grams:
-        raise UsageError("--char-weight does nothing without --char-ngrams")
-    if (
-        "ngram_min_df" in choices[0]
-        and not grams
-        and all(each.ngrams == 1 and not each.pair_weight for each in wanted)
-    ):
-        raise UsageError("--ngram-min-df does nothing without --ngrams or --char-ngrams; use --min-df")
-    check_representation(choices[0], wanted)
 
 
 def traits_of(labels: list[Labels], distinct_words: float) -> Traits:

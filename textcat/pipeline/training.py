@@ -1,7 +1,7 @@
 """Fit a classifier, and calibrate it on documents that a second fit never saw."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -19,10 +19,10 @@ from textcat.features.scores import class_concentration
 from textcat.features.space import Fitted, fit_space
 from textcat.native.kernel import F32x2
 from textcat.notices import log, some
-from textcat.options.classifier import CLASSIFIERS, KERNEL_OPTIONS, ClassifierOptions
+from textcat.options.classifier import CLASSIFIERS, ClassifierOptions
 from textcat.options.features import FeatureOptions
 from textcat.options.presets import classifier_defaults
-from textcat.options.spec import Method, Typed, build, refuse_unused
+from textcat.options.spec import Typed, build
 from textcat.parallel import alongside, parallel_map
 from textcat.pipeline.dataset import Dataset
 from textcat.pipeline.model import Model, rows_for
@@ -38,29 +38,11 @@ _MANY_VALUES = 3_000_000
 _PLENTY_PER_CLASS = 150
 _TOO_MANY_FOR_TWO_FITS = 30_000_000
 """Values in the matrix, from which the two fits take turns so as to share memory."""
-_UNWEIGHTED = {"tf": "raw", "idf": "none", "norm": "none", "weight_by": "none", "char_weight": 1}
 
 
 class Fold(NamedTuple):
     train: Index
     test: Index
-
-
-def check_classifiers(choices: Sequence[Typed]) -> None:
-    """Refuse a typed classifier option that does nothing in any of the choices."""
-    wanted = [build(ClassifierOptions, typed) for typed in choices]
-    methods = list(dict.fromkeys(each.classifier for each in wanted))
-    refuse_unused(ClassifierOptions, choices[0], CLASSIFIERS, methods, "--classifier")
-    kernels = list(dict.fromkeys(each.kernel if each.classifier == "svm" else "linear" for each in wanted))
-    table = {name: Method("", takes) for name, takes in KERNEL_OPTIONS.items()}
-    refuse_unused(ClassifierOptions, choices[0], table, kernels, "--kernel")
-    if methods == ["nb"] and all(build(FeatureOptions, typed).extension is None for typed in choices):
-        for name, idle in _UNWEIGHTED.items():
-            if any(typed.get(name, idle) != idle for typed in choices):
-                raise UsageError(
-                    f"--{name.replace('_', '-')} does nothing for --classifier nb, which reads raw counts; "
-                    "drop it, or use complement-nb"
-                )
 
 
 def recipe_for(dataset: Dataset, typed: Typed) -> Recipe:
@@ -93,7 +75,9 @@ def train(dataset: Dataset, recipe: Recipe, seed: int) -> Model:
 def warn_of_tiny_classes(targets: Targets) -> None:
     if not targets.multilabel and (tiny := np.flatnonzero(targets.sizes == 1).tolist()):
         names = some([targets.classes[n] for n in tiny])
-        log.warning("one document is too few to learn or calibrate a class well: %s", names)
+        listed = any(mark in targets.classes[n] for n in tiny for mark in ",;|")
+        hint = "; if these are several labels each, give --label-separator" if listed else ""
+        log.warning("one document is too few to learn or calibrate a class well: %s%s", names, hint)
 
 
 def fit_decider(fitted: Fitted, options: ClassifierOptions, seed: int) -> Decider:
