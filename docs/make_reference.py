@@ -23,7 +23,7 @@ def table(records: Records) -> Iterator[str]:
     yield "| option | meaning | default |\n|---|---|---|"
     for names, help in records:
         meaning, _, default = help.partition("  [")
-        cells = f"`{names}`", meaning, default.removeprefix("default: ").removesuffix("]")
+        cells = f"`{names}`", meaning, default.removeprefix("default: ").partition("]")[0]
         yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
     yield ""
 

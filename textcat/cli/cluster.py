@@ -43,20 +43,18 @@ def cluster(
       textcat cluster news/ -k 8 --save-model topics.joblib --copy-to sorted/
       textcat cluster labelled/ -k 5 | textcat evaluate
     """
-    from textcat.corpus.reader import MatrixInput, open_input
-    from textcat.corpus.results import open_results
+    from textcat.corpus.results import open_results, result_format
     from textcat.pipeline import clustering
     from textcat.pipeline.model import Model
     from textcat.report.answers import AnswerTable
 
     run.check_outputs(output, copy_to, save_model, report)
+    result_format(output, as_json)
     if output in (None, "-") and "-" in (save_model, report):
         raise UsageError("the clusters go to standard output; give -o FILE, or a file name in place of -")
     options, whole = clustering.cluster_options(run.typed), keep_columns or bool(copy_to)
     described = bool(copy_to or save_model or report) or log.isEnabledFor(logging.INFO)
-    opened = open_input(run.source, origins=whole)
-    if isinstance(opened, MatrixInput) and whole:
-        raise UsageError(f"--keep-columns and --copy-to need documents, but {opened.name} is a matrix")
+    opened = run.open_for_answers(origins=whole)
     dataset, excerpts, documents = clustering.read_input(
         opened, run.typed, excerpts=described, documents=whole
     )

@@ -4,7 +4,7 @@ import functools
 import logging
 import sys
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.exceptions import NoArgsIsHelpError
@@ -17,6 +17,9 @@ from textcat.options.reading import ReadOptions
 from textcat.options.run import JobsOption, SchedulerOption, SeedOption
 from textcat.options.spec import Typed, build, options_of, parse
 from textcat.parallel import workers
+
+if TYPE_CHECKING:
+    from textcat.corpus.reader import Documents, MatrixInput
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
@@ -41,10 +44,24 @@ class Run:
     def source_of(self, *paths: str) -> Source:
         return Source(paths, build(ReadOptions, self.typed))
 
-    def check_outputs(self, *outputs: str | None, also_read: Collection[str | None] = ()) -> None:
-        from textcat.store.atomic import check_outputs
+    def check_outputs(
+        self, main: str | None, *others: str | None, also_read: Collection[str | None] = ()
+    ) -> None:
+        """With no name, the `main` output is standard output, unless another has taken that."""
+        from textcat.store.atomic import check_outputs, descriptor_of
 
-        check_outputs(outputs, [*(self.paths or ["-"]), *self._option_files, *also_read])
+        if main is None and not any(descriptor_of(other) == 1 for other in others if other):
+            main = "-"
+        check_outputs([main, *others], [*(self.paths or ["-"]), *self._option_files, *also_read])
+
+    def open_for_answers(self, *, origins: bool) -> "Documents | MatrixInput":
+        """INPUT; with `origins`, as --keep-columns and --copy-to need it."""
+        from textcat.corpus.reader import MatrixInput, open_input
+
+        opened = open_input(self.source, origins=origins)
+        if origins and isinstance(opened, MatrixInput):
+            raise UsageError(f"--keep-columns and --copy-to need documents, but {opened.name} is a matrix")
+        return opened
 
     def refuse(self, *groups: type, because: str) -> None:
         """Refuse any typed option of these groups."""
@@ -93,7 +110,7 @@ def output_option(what: str, *, required: bool = False) -> Decorator:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write JSON.")
 keep_columns_option = click.option(
-    "--keep-columns", is_flag=True, help="Write the input's own table, with predicted and score added."
+    "--keep-columns", is_flag=True, help="Write the input's own table, with the answer and score added."
 )
 
 

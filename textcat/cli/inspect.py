@@ -8,7 +8,9 @@ from textcat.cli.common import Run, command, json_option, output_option
 @json_option
 @click.option("--top", type=click.IntRange(1), default=10, metavar="N", help="Terms to list.  [default: 10]")
 def inspect(run: Run, output: str | None, as_json: bool, top: int) -> None:
-    """Describe a corpus, matrix or model: its sizes, recipe, classes and top terms.
+    """Describe a corpus, matrix or model.
+
+    It shows the sizes, recipe, classes and top terms.
 
     \b
       textcat inspect model.joblib
@@ -16,12 +18,12 @@ def inspect(run: Run, output: str | None, as_json: bool, top: int) -> None:
     """
     import orjson
 
+    from textcat.corpus.sink import report_file
     from textcat.pipeline.files import open_any
     from textcat.report.inspection import describe, render
-    from textcat.store.atomic import output_file
 
     run.check_outputs(output)
     opened = open_any(run.source)
     facts = describe(opened, top, in_full=as_json)
-    with output_file(output) as file:
+    with report_file(output) as file:
         file.write((orjson.dumps(facts) if as_json else render(facts, opened).encode()) + b"\n")

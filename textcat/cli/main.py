@@ -156,11 +156,14 @@ def _mark_failure(arguments: list[str]) -> None:
     if not arguments or arguments[0] not in _STAGES:
         return
     from textcat.corpus.failure import mark_output
+    from textcat.store.atomic import check_outputs
 
     command = _load(arguments[0])
     typed = command.make_context(None, arguments[1:], resilient_parsing=True, ignore_unknown_options=True)
     if output := typed.params.get("output") or (None if arguments[0] == "train" else "-"):
-        mark_output(output)
+        with contextlib.suppress(TextcatError):
+            check_outputs([output], typed.params.get("paths") or ["-"])  # no mark may land in an input
+            mark_output(output)
 
 
 def _fail(message: str, code: int) -> int:

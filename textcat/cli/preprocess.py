@@ -11,19 +11,21 @@ from textcat.options.text import TextOptions
 @output_option("the terms: a folder, or the stream for x.jsonl")
 @click.option("--like", type=PATH, metavar="FILE", help="Use the recipe of this corpus, matrix or model.")
 def preprocess(run: Run, output: str | None, like: str | None) -> None:
-    """Turn documents into terms: strip markup, fold case, drop stop words, stem.
+    """Turn documents into terms.
+
+    It strips markup, folds case, drops stop words and stems.
 
     \b
       textcat preprocess mail/ -o clean/
       textcat preprocess mail/ | textcat vectorize -o mail.npz
     """
-    from textcat.corpus.preprocessed import write_corpus
+    from textcat.corpus.preprocessed import is_stream, write_corpus
     from textcat.corpus.reader import Documents, open_input
     from textcat.pipeline import preprocessing
     from textcat.pipeline.files import load_recipe
 
     run.check_outputs(output, also_read=[like])
-    documents = open_input(run.source, any_tree=True)
+    documents = open_input(run.source, any_tree=not is_stream(output))
     if not isinstance(documents, Documents):
         raise InputError(f"{documents.name} is a matrix; preprocess needs documents")
     if like is None:

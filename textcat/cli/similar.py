@@ -21,7 +21,7 @@ from textcat.options.text import TextOptions
 @output_option("the table, as CSV for x.csv")
 @json_option
 def similar(run: Run, query: tuple[str, ...], output: str | None, as_json: bool) -> None:
-    """Find each document's nearest others, or sets of near-duplicates.
+    """Find nearest documents, or sets of near-duplicates.
 
     \b
       textcat similar mail/ --top 3

@@ -1,3 +1,4 @@
+import os
 from itertools import chain
 
 import click
@@ -33,4 +34,7 @@ def split(run: Run, train: str, test: str) -> None:
     documents, size = list(chain.from_iterable(opened.batches())), build(SplitOptions, run.typed).test_size
     kept, held = hold_out(documents, opened.name, size, run.seed, opened.label_hint)
     write_subsets(opened, [(train, kept), (test, held)])
+    encoding = run.source.options.encoding
+    if encoding != "utf-8" and opened.recipe is None and not os.path.isdir(train):
+        log.warning("the parts are written as UTF-8, not %s; read them without --encoding", encoding)
     log.info("Wrote %s to %s and %s to %s.", plural(len(kept), "document"), train, f"{len(held):,}", test)

@@ -97,7 +97,9 @@ def spelled_list(cell: str) -> str | list[Any]:
 def as_name(cell: Any) -> str:
     """An id or a label."""
     if isinstance(cell, list | dict):
-        raise CellError("a label or an id holds a nested list or object; choose another column")
+        raise CellError(
+            "a label or an id holds a nested list or object; choose another column, or --label-column none"
+        )
     if isinstance(cell, float) and abs(cell) > _EXACT_FLOATS:
         raise CellError(f"the number {cell:.6g} is too long to be read exactly; store it as text")
     return as_string(cell)

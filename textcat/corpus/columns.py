@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textcat.errors import InputError
 from textcat.notices import some
-from textcat.options.reading import ReadOptions
+from textcat.options.reading import NO_COLUMN, ReadOptions
 
 HEADINGS = ("title", "subject", "headline", "summary")
 BODIES = (
@@ -42,6 +42,12 @@ def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
     return any(plain(cell) in KNOWN or plain(cell) in typed for cell in cells if len(cell) < 1000)
 
 
+def names_text_column(line: bytes, options: ReadOptions) -> bool:
+    """Whether a line, as a header or a JSON object, holds the name that --text-column gives."""
+    cells = re.split(r'[,;|\t"]', line.decode(options.encoding, "replace"))
+    return any(plain(name) in map(plain, cells) for name in options.text_column if not name.isdecimal())
+
+
 def find_layout(names: Sequence[str], options: ReadOptions, place: str) -> Layout:
     label, id = find_label_and_id(names, options, place)
     texts = tuple(locate(name, "--text-column", names, place) for name in options.text_column)
@@ -56,16 +62,20 @@ def find_layout(names: Sequence[str], options: ReadOptions, place: str) -> Layou
 def find_label_and_id(
     names: Sequence[str], options: ReadOptions, place: str
 ) -> tuple[int | None, int | None]:
+    unlabelled = options.label_column == NO_COLUMN and NO_COLUMN not in map(plain, names)
+    typed_label = None if unlabelled else options.label_column
     label, id = (
         None if typed is None else locate(typed, flag, names, place)
-        for typed, flag in ((options.label_column, "--label-column"), (options.id_column, "--id-column"))
+        for typed, flag in ((typed_label, "--label-column"), (options.id_column, "--id-column"))
     )
     taken = set(map(plain, options.text_column))
     free = {
         n: plain(name) for n, name in enumerate(names) if n not in (label, id) and plain(name) not in taken
     }
-    if label is None:
-        label = _best(free, [LABELS, OTHER_LABELS, LAST_RESORT_LABELS], "--label-column", names, place)
+    if label is None and not unlabelled:
+        label = _best(
+            free, [LABELS, OTHER_LABELS, LAST_RESORT_LABELS], "--label-column (or none)", names, place
+        )
     if id is None:
         id = _best(free, [(name,) for name in IDS], "--id-column", names, place)
     return label, id

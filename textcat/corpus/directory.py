@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from textcat.corpus import limits
+from textcat.corpus.columns import LABELS, plain
 from textcat.corpus.formats import SUFFIXES, decide, read_part, suffix_of
 from textcat.corpus.mail import holds_several, mail_text, starts_as_mail
 from textcat.corpus.parts import FileOrigin, Job, Part, check_same_recipe, documents
@@ -74,8 +75,17 @@ class _Directory:
             part.labelled, part.recipe = classes or first.labelled, first.recipe
             part.total, part.hint = None, first.hint or part.hint
             part.outside_labels = classes and not first.labelled
+            if classes and first.label_column and self._job.options.label_column is None:
+                self._warn_of_rival_labels(first.label_column)
         part.batches = self._batches(part)
         return part
+
+    def _warn_of_rival_labels(self, column: str) -> None:
+        if plain(column) not in LABELS:
+            log.warning(
+                f"{display_name(self._tree.root)}: labels come from the column {column!r}, not from the "
+                "folders; name it with --label-column, or give --label-column none to use the folders"
+            )
 
     def _kind(self, path: bytes) -> str:
         """How a file is read: as "text", "mail", "packed" text or mail, or "rows" of many documents."""

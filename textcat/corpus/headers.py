@@ -104,6 +104,6 @@ def _by_content(sample: Sample, options: ReadOptions, name: str) -> Layout:
         texts = (str(free[-1] + 1),)
     layout = find_layout([""] * width, replace(options, text_column=texts), name)
     left = [n for n in range(width) if n not in (*layout.texts, layout.id)]
-    if layout.label is None and len(left) == 1 and len(set(columns[left[0]])) < len(columns[left[0]]):
+    if options.label_column is None and len(left) == 1 and len(set(columns[left[0]])) < len(columns[left[0]]):
         return layout._replace(label=left[0])
     return layout

@@ -22,7 +22,8 @@ ENVELOPE = re.compile(rb"From (?:\S{1,320} .{0,80}\d\d:\d\d.{0,80}|\S{0,320} ?\r
 """The line before each message of an mbox. A sentence that starts with "From" is none."""
 
 _DELIVERED = re.compile(
-    rb"(?i:(Return-Path|Delivered-To): <?\S*\r?$|Received: (from|by) |MIME-Version: 1)"
+    rb"(?i:(Return-Path|Delivered-To): <?\S*\r?$"
+    rb"|Received: (from|by) (\S+\r?$|.*(\w\.\w|[;(\[]))|MIME-Version: 1)"
     rb"|From \S{1,320} +\w{3} \w{3} +\d.{0,80}\d\d:\d\d",
     re.MULTILINE,
 )

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import BinaryIO, overload
 
 from textcat.corpus import limits
+from textcat.corpus.columns import names_text_column
 from textcat.corpus.directory import read_directory
 from textcat.corpus.formats import decide, read_part, suffix_of
 from textcat.corpus.label_files import labels_by_id, labels_by_row, relabel
@@ -17,7 +18,7 @@ from textcat.corpus.parts import Job, Part, check_same_recipe
 from textcat.corpus.predictions import Results, read_results, result_columns
 from textcat.corpus.source import Source
 from textcat.corpus.stream import Stream, display_name
-from textcat.corpus.tree import scan, split_folders
+from textcat.corpus.tree import scan, split_folders, split_tables
 from textcat.document import Document, Labels
 from textcat.errors import InputError, UsageError
 from textcat.notices import log
@@ -41,7 +42,7 @@ class Documents:
     def __init__(self, name: str, part: Part) -> None:
         self.name, self._batches = name, part.batches
         self.recipe, self.labelled, self.total, self.live = part.recipe, part.labelled, part.total, part.live
-        self.outside_labels = part.outside_labels
+        self.outside_labels, self.table = part.outside_labels, part.table
         self.label_hint = part.hint or "give --labels, or documents in a folder per class or in a table"
 
     def batches(self) -> Iterator[list[Document]]:
@@ -74,7 +75,7 @@ def open_input(
 ) -> Documents | MatrixInput | Results:
     """`origins` fills in `Document.origin`; `results` admits what `predict` and `cluster` wrote; `any_tree`
     admits a folder that holds train/ and test/, for a command that does not take them for classes."""
-    paths, job = source.paths or ("-",), Job(source.options, origins)
+    paths, job = source.paths or ("-",), Job(source.options, origins, table_options=source.table_options)
     if [*paths, source.options.labels].count("-") > 1:
         raise UsageError("standard input can be read only once")
     if len(paths) > 1:
@@ -94,12 +95,14 @@ def open_input(
 def _open_path(
     path: str, job: Job, any_tree: bool, *, alone: bool = False, results: bool = False
 ) -> Part | MatrixInput | Results:
-    options = job.options
     if path != "-" and os.path.isdir(path):
         return _open_folder(path, job, any_tree)
     if path != "-" and os.path.isfile(path) and (part := read_corpus_file(path, job)):
         return part
     stream = Stream(path)
+    if job.table_options and names_text_column(stream.first_line(), job.table_options):
+        job = job._replace(options=job.table_options)
+    options = job.options
     columns = result_columns(stream) if options.format not in ("lines", "document") else None
     if columns and results:
         return read_results(stream, columns, options)
@@ -125,6 +128,10 @@ def _open_folder(path: str, job: Job, any_tree: bool) -> Part:
     if splits and not any_tree and labels is None:
         train, test = (display_name(tree.root + folder) for folder in splits)
         raise InputError(f"{display_name(path)} holds a split, not classes; give {train} or {test}")
+    if not any_tree and (tables := split_tables(tree)):
+        log.warning(
+            f"{display_name(path)} holds both {tables[0]} and {tables[1]}, and they are read as one corpus"
+        )
     return read_corpus(tree, job) or read_directory(tree, job, folder_labels=not (splits and labels))
 
 

@@ -77,7 +77,7 @@ def read_records(blocks: Iterable[Records], table: Table, job: Job, live: bool =
     label, id = (None if column is None else names[column] for column in (layout.label, layout.id))
     keys = _Keys([names[column] for column in layout.texts], label, id)
     batches = _documents(chain([first], blocks), keys, RowReader(table, job), job.options)
-    return Part(batches, labelled=label is not None, hint=label_hint(names))
+    return Part(batches, labelled=label is not None, hint=label_hint(names), label_column=label)
 
 
 def _keys_in(rows: list[dict[str, Any]]) -> list[str]:

@@ -22,8 +22,8 @@ def format_of(path: str | None) -> str | None:
 class OwnRows:
     """The user's columns, fixed by the first documents. Input that is no table has id, label and text."""
 
-    def __init__(self, first: Sequence[Document], labelled: bool, *, plain: bool = False) -> None:
-        self._plain = plain or not all(isinstance(document.origin, RowOrigin) for document in first)
+    def __init__(self, first: Sequence[Document], labelled: bool) -> None:
+        self._plain = not all(isinstance(document.origin, RowOrigin) for document in first)
         self._labelled = labelled
         self._lists = any(len(document.labels) > 1 for document in first)
         self.table = Table("tsv", [], "\t") if self._plain else first[0].origin.table

@@ -65,6 +65,13 @@ def stage_output(output: str | None, *, binary: bool = False) -> Iterator[Binary
 
 
 @contextmanager
+def report_file(output: str | None) -> Iterator[BinaryIO]:
+    """For what no later stage reads: a file, compressed if its name says so, or a pipe."""
+    with output_file(output) as file, compressed(file, "" if is_direct(output) else str(output)) as packed:
+        yield packed
+
+
+@contextmanager
 def compressed(file: BinaryIO, path: str) -> Iterator[BinaryIO]:
     """The file, behind the compressor that the path's suffix names."""
     compressor = COMPRESSORS.get(os.path.splitext(path)[1].lower())

@@ -11,3 +11,5 @@ class Source:
 
     paths: tuple[str, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
+    table_options: ReadOptions | None = None
+    """These hold instead for an input whose first line names their text column."""

@@ -4,8 +4,12 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
 
 from textcat.corpus.binary_tables import parquet_bytes
+from textcat.corpus.columns import LABELS, plain
 from textcat.corpus.formats import suffix_of
 from textcat.corpus.mail import ENVELOPE
 from textcat.corpus.manifest import CorpusWriter
@@ -39,6 +43,9 @@ def write_subsets(documents: Documents, parts: Sequence[tuple[str, Sequence[Docu
         if suffix_of(path) == ".mbox":
             outputs[f"{path}.labels"] = _label_lines(subset)
             log.warning(f"an mbox holds no labels; read {path} with --labels {path}.labels")
+    for outer, inner in permutations(outputs, 2):
+        if callable(outputs[outer]) and Path(inner).resolve().is_relative_to(Path(outer).resolve()):
+            raise UsageError(f"{inner} lies inside {outer}; give each part a place of its own")
     with ExitStack() as renames:
         for path, content in outputs.items():
             if isinstance(content, bytes):
@@ -70,8 +77,25 @@ def _content(source: Documents, path: str, subset: Sequence[Document]) -> Conten
         return "".join(_line(document, source.outside_labels) for document in subset).encode()
     if format is None and kinds <= {FileOrigin, MailOrigin} and not is_direct(path):
         return lambda folder: _fill_tree(Placer(folder), subset)
-    own = OwnRows(subset, source.labelled, plain=source.outside_labels)
+    subset = _with_label_column(subset) if source.outside_labels else subset
+    own = OwnRows(subset, source.labelled)
     return _table(own, subset, format or (own.table.format if kinds == {RowOrigin} else "jsonl"))
+
+
+def _with_label_column(subset: Sequence[Document]) -> list[Document]:
+    """Put labels that came from elsewhere into the rows, in place of any label column that they had."""
+    own = OwnRows(subset, labelled=True)
+    table = replace(own.table, names=None, schema=None)
+    several = any(len(document.labels) > 1 for document in subset)
+
+    def labelled(document: Document) -> Document:
+        record = own.record(document)
+        column = {"labels": list(document.labels)} if several else {"label": document.labels[0]}
+        kept = {key: cell for key, cell in record.items() if plain(key) not in LABELS}
+        return document._replace(origin=RowOrigin(table, kept | column))
+
+    named = all(isinstance(each.origin, RowOrigin) for each in subset) and own.has_header
+    return [labelled(each) if named else each._replace(origin=None) for each in subset]
 
 
 def _table(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:

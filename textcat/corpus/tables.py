@@ -98,7 +98,10 @@ def read_grid(grid: Grid, job: Job) -> Part:
     start = find_start(grid.sample, job.options, grid.name)
     grid.table.names = start.names
     hint = label_hint(start.names or grid.sample[0])
-    return Part(_documents(grid, start, job), labelled=start.layout.label is not None, hint=hint)
+    label = start.layout.label
+    part = Part(_documents(grid, start, job), labelled=label is not None, hint=hint, table=grid.table)
+    part.label_column = start.names[label] if start.names and label is not None else None
+    return part
 
 
 def _documents(grid: Grid, start: Start, job: Job) -> Iterator[list[Document]]:

@@ -19,6 +19,7 @@ MAILDIR = (b"cur", b"new", b"tmp")
 _MAIL_SERVERS_FILES = (b"dovecot", b"courier", b"maildir", b"subscriptions")
 _TRAIN = re.compile(rb"(?i)(.*[-_. ])?train(ing)?([-_ ]?(set|data))?")
 _TEST = re.compile(rb"(?i)(.*[-_. ])?(test(ing)?|dev|val|valid|validation|eval|held-?out)([-_ ]?(set|data))?")
+_TABLE = re.compile(rb"(?i)(.*)\.(csv|tsv|jsonl?|xlsx|parquet)(\.\w+)?")
 _DEEPEST = 200
 
 
@@ -63,6 +64,13 @@ def split_folders(tree: Tree) -> tuple[bytes, bytes] | None:
         if test and any(path.startswith(train + b"/") and path.count(b"/") > 1 for path in tree.files):
             return train, test
     return None
+
+
+def split_tables(tree: Tree) -> list[str]:
+    """The tables for training and testing, if the folder itself holds both."""
+    named = [match for path in tree.files if b"/" not in path and (match := _TABLE.fullmatch(path))]
+    found = [next((each[0] for each in named if kind.fullmatch(each[1])), None) for kind in (_TRAIN, _TEST)]
+    return [] if None in found else [display_name(name) for name in found if name]
 
 
 def _scan(tree: Tree, folder: bytes, above: tuple[tuple[int, int], ...]) -> None:

@@ -60,7 +60,7 @@ class KMeans:
 
     @cached_property
     def _hidden(self) -> F32:
-        """What the columns that were left out add to `squares`. It is taken to be shared with no other row."""
+        """What the columns that were left out add to `squares`. No other row is taken to share it."""
         return self.squares - self.rows.squares()
 
     def search(self, k: int, seed: int, work: int = RESTART_WORK) -> Partition:

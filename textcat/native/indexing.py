@@ -8,10 +8,10 @@ from numba.extending import lower_builtin, models, register_model
 
 
 class ForwardArray(types.Array):
-    def __init__(self, dtype: Any, ndim: int, layout: str = "C") -> None:
+    def __init__(self, dtype: Any, ndim: int, layout: Any = "C") -> None:
         super().__init__(dtype, ndim, layout, name=f"forward({dtype}, {ndim}d, {layout})")
 
-    def copy(self, *arguments: Any, **changes: Any) -> "ForwardArray":
+    def copy(self, *arguments: Any, **changes: Any) -> Any:
         plain = super().copy(*arguments, **changes)
         return ForwardArray(plain.dtype, plain.ndim, plain.layout)
 
@@ -20,8 +20,8 @@ register_model(ForwardArray)(models.ArrayModel)
 
 
 def _unsigned(index: Any) -> Any:
-    if isinstance(index, types.BaseTuple):
-        return types.BaseTuple.from_types([_unsigned(each) for each in index])
+    if isinstance(index, types.UniTuple | types.Tuple):
+        return types.BaseTuple.from_types([_unsigned(each) for each in index.types])
     return types.uintp if isinstance(index, types.Integer) else index
 
 

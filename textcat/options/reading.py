@@ -7,6 +7,7 @@ from typing import Any
 from textcat.options.spec import SWITCH, Kind, choice, option, text
 
 FORMATS = ("auto", "csv", "tsv", "xlsx", "jsonl", "json", "parquet", "fasttext", "mail", "lines", "document")
+NO_COLUMN = "none"
 
 _NOT_CHARSETS = ("utf-7", "unicode-escape", "raw-unicode-escape", "idna", "punycode", "undefined")
 _CHARACTER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
@@ -53,7 +54,9 @@ class ReadOptions:
     text_column: tuple[str, ...] = option(
         (), text("COLUMN"), "The column with the text, by name or number. Repeat to join.", repeatable=True
     )
-    label_column: str | None = option(None, text("COLUMN"), "The column with the label, by name or number.")
+    label_column: str | None = option(
+        None, text("COLUMN"), "The column with the label, by name or number, or none."
+    )
     id_column: str | None = option(None, text("COLUMN"), "The column with the id, by name or number.")
     no_header: bool = option(False, SWITCH, "The table's first row is a document.")
     delimiter: str | None = option(
@@ -67,7 +70,8 @@ class ReadOptions:
 
     @property
     def named_columns(self) -> list[str]:
-        return [name for name in (*self.text_column, self.label_column, self.id_column) if name is not None]
+        label = None if self.label_column == NO_COLUMN else self.label_column
+        return [name for name in (*self.text_column, label, self.id_column) if name is not None]
 
     @property
     def describe_a_table(self) -> bool:

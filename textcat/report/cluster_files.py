@@ -5,6 +5,7 @@ import re
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from textcat.corpus.sink import report_file
 from textcat.document import Document
 from textcat.errors import OutputError
 from textcat.pipeline.clustering import Clustering
@@ -35,7 +36,7 @@ def stage_files(
     if to.report:
         from textcat.report.cluster_page import write_cluster_page
 
-        write_cluster_page(files.enter_context(output_file(to.report)), summary, *draw_map(found, excerpts))
+        write_cluster_page(files.enter_context(report_file(to.report)), summary, *draw_map(found, excerpts))
     if to.copies and documents:
         from textcat.corpus.copies import open_copies
 

@@ -7,6 +7,7 @@ import orjson
 
 from textcat.corpus.results import open_results
 from textcat.corpus.rows_out import format_of
+from textcat.corpus.sink import report_file
 from textcat.errors import UsageError
 from textcat.evaluation.evidence import Evidence
 from textcat.evaluation.figures import Figures
@@ -14,7 +15,6 @@ from textcat.notices import log
 from textcat.pipeline.model import Model
 from textcat.report.evaluation import evaluation_text
 from textcat.report.sheets import Sheet, errors_sheet, main_sheet
-from textcat.store.atomic import output_file
 
 
 class Outputs(NamedTuple):
@@ -55,7 +55,7 @@ def _write_figures(files: ExitStack, figures: Figures, to: Outputs) -> None:
 
 
 def _write(files: ExitStack, path: str | None, content: bytes) -> None:
-    file = files.enter_context(output_file(path))
+    file = files.enter_context(report_file(path))
     file.write(content)
     file.flush()
 

@@ -59,17 +59,17 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
             continue
         if not output:
             raise UsageError("an output's name is empty")
-        target = os.path.realpath(output)
+        target = os.path.realpath("/dev/stdout" if output == "-" else output)
         identity = descriptor_of(output) or target
         if identity in taken:
             raise UsageError(f"two outputs would both go to {output}; give each a name of its own")
         taken.add(identity)
-        if is_direct(output):
-            continue
+        direct, name = is_direct(output), "standard output" if output == "-" else f"the output {output}"
         for real, source in real_sources.items():
-            if relation := _relation(target, real):
-                raise OutputError(f"the output {output} {relation} the input {source}; write it elsewhere")
-        if not os.path.isdir(os.path.dirname(target)):
+            relation = _relation(target, real)
+            if relation == "is" and os.path.isfile(real) if direct else relation:  # as with `>> input`
+                raise OutputError(f"{name} {relation} the input {source}; write it elsewhere")
+        if not direct and not os.path.isdir(os.path.dirname(target)):
             raise OutputError(f"cannot write {output}: there is no folder {os.path.dirname(target)}")
 
 

@@ -113,7 +113,7 @@ def _first_bytes(word: np.uint64, count: int) -> np.uint64:
 
 @inline
 def _fingerprint_pieces(text: U8, found: int, firsts: I64, lengths: I64, heads: U64, tails: U64) -> None:
-    """96 bits. A short string is its own fingerprint; a long one has a hash, and its length under a top bit."""
+    """96 bits. A short string is its own fingerprint; a long one has a hash, its length and a top bit."""
     for piece in range(found):
         start = firsts[piece]
         length = lengths[piece] = _length(text, start)
@@ -145,7 +145,7 @@ def _same_bytes(text: U8, start: int, blob: U8, other: int, length: int) -> bool
 
 @inline
 def _find_pieces(text: U8, window: int, line: int, firsts: I64, indptr: I64) -> tuple[int, int]:
-    """List where strings start in a window, counting them in `indptr`. Returns how many, and the line reached."""
+    """List where strings start in a window, counting them in `indptr`. Returns their number and the line."""
     last, found = len(indptr) - 1, 0
     before = indptr[min(line + 1, last)]
     for block in range(window, min(window + _WINDOW, len(text) - _BLOCK), _BLOCK):
