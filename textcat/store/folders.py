@@ -74,11 +74,15 @@ def _refuse_foreign(path: str, target: str) -> None:
     if os.path.exists(target) and not os.path.isdir(target):
         raise OutputError(f"{path} is a file, and this output is a folder; give another name")
     while os.path.exists(target):
-        before = os.stat(target).st_ino
-        foreign = _first_foreign(os.fsencode(target))
+        held = os.open(target, os.O_RDONLY)  # so that no new folder is given its inode number meanwhile
+        try:
+            foreign = _first_foreign(os.fsencode(target))
+            replaced = not os.path.samestat(os.fstat(held), os.stat(target))
+        finally:
+            os.close(held)
         if foreign is None:
             return
-        if os.stat(target).st_ino == before:  # else another run has just replaced it
+        if not replaced:
             raise OutputError(
                 f"{path} holds {os.fsdecode(foreign)}, which textcat did not write as it is; "
                 "give a new or empty folder"
