@@ -55,18 +55,18 @@ class _Entry(ir.IRBuilder):
             self.store(self._call("PyEval_SaveThread", _POINTER), state)
         raised = self._call(BODY, _I32, self._result, self._exception, *arguments)
         with self.if_then(large):
-            self._call("PyEval_RestoreThread", ir.VoidType(), self.load(state))
+            self._call("PyEval_RestoreThread", ir.VoidType(), self.load(state, typ=_POINTER))
         with self.if_then(self.icmp_signed("!=", raised, _I32(0))):
             self._call("PyErr_BadInternalCall", ir.VoidType())
         self.branch(self._done)
         self.position_at_end(self._done)
         for buffer in self._buffers.values():
             self._call("PyBuffer_Release", ir.VoidType(), buffer)  # does nothing to one that is still zeros
-        self.ret(self.load(self._result))
+        self.ret(self.load(self._result, typ=_DOUBLE))
 
     def _array(self, item: Any, buffer: Any, ndim: int) -> list[Any]:
         self._checked(self._call("PyObject_GetBuffer", _I32, item, buffer, _I32(_C_CONTIGUOUS)))
-        fields = self.load(buffer)
+        fields = self.load(buffer, typ=_BUFFER)
         data, size, item_size, shape, strides = (
             self.extract_value(fields, n) for n in (_DATA, _BYTES, _ITEM_SIZE, _SHAPE, _STRIDES)
         )
@@ -85,6 +85,7 @@ class _Entry(ir.IRBuilder):
 
     def _zeroed(self, kind: Any) -> Any:
         place = self.alloca(kind)
+        place.type = _POINTER  # older llvmlite would write `ptr*`, which LLVM refuses
         self.store(kind(None), place)
         return place
 
