@@ -31,7 +31,7 @@ class Tally:
         self.ids: list[str] = []
         self.labels: list[Labels] = []
         self._phrases = Phrases(ngrams)
-        tokenizer, order = Tokenizer(text, memory=16 * MEMORY_BYTES), []
+        tokenizer, order = Tokenizer(text, memory=32 * MEMORY_BYTES), []
 
         def numbered() -> Iterable[list[tuple[Ragged, int]]]:
             for chunks in parallel_map(

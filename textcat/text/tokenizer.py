@@ -19,7 +19,7 @@ from textcat.text.string_table import StringTable, grown
 from textcat.text.terms import Analyzer
 from textcat.vocabulary import Strings
 
-MEMORY_BYTES = 1 << 21
+MEMORY_BYTES = 1 << 20
 """How much text of chunks, or of unknown words, a stream remembers before it starts afresh."""
 
 
