@@ -48,6 +48,6 @@ $(VENV)/.dev: $(VENV)/.run
 
 $(VENV)/.bench: $(VENV)/.run benchmarks/requirements.txt
 	$(BIN)/python -m pip install -q -r benchmarks/requirements.txt
-	@# fastText's program is a system package. Where it cannot be installed, the benchmark skips it and says so.
-	-command -v fasttext > /dev/null || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq fasttext; }
+	@# These are system packages. Where they cannot be installed, the benchmark skips their cases and says so.
+	-[ "$$(id -u)" != 0 ] || { apt-get update -qq && apt-get install -y -qq fasttext fortunes fortunes-de fortunes-ru; }
 	touch $@

@@ -55,7 +55,7 @@ class Bench:
 
     def compare(self, case: Case) -> Iterator[Comparison]:
         if not self._inputs(case.corpus, case.size).exists():
-            say(f"{case.name}: skipped, since its corpus is not in {self._arguments.data}")
+            say(f"{case.name}: skipped, since its corpus is missing; see benchmarks/README.md")
             return
         job = JOBS[case.job]
         ours = self._result(job.ours, case)

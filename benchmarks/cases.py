@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from benchmarks.fortunes import FOLDERS
 from benchmarks.inputs import MILLION, SAMPLE
 from benchmarks.jobs import CLASSIFIERS, CLUSTERINGS, COMMANDS, FORMATS, ON_REPRESENTATIONS, REPRESENTATIONS
 
@@ -30,6 +31,7 @@ CASES = [  # a case that is named twice runs once
     *each(["classify-all"], "20ng imdb clinc150"),
     *each(["classify"], "ohsumed webkb banking77 sms-spam"),
     *each(["classify-chars"], "gnad-de thucnews-zh sib-ru sib-ja sib-hi sib-th sib-ar"),
+    *each(["classify-all", "classify-chars", "cluster", "vectorize"], " ".join(FOLDERS)),
     *each(["multilabel"], "reuters cooking"),
     *each(["vectorize", "csv-overhead", "folder-overhead"], "imdb"),
     *each(["predict-one", "preprocess", "files", "pipes", "rules"], "20ng"),

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
-from benchmarks import formats
+from benchmarks import formats, fortunes
 from benchmarks.formats import Row
 from benchmarks.growth import grown
 
@@ -17,7 +17,8 @@ MILLION = "million"
 MILLION_SOURCES = ("20ng", "agnews", "imdb", "ohsumed")
 MILLION_WORDS = 64
 MILLION_COUNTS = {"train": 1_000_000, "test": 100_000}
-SAMPLE_TEST_EVERY = 4
+TEST_EVERY = 4
+"""Of a corpus that comes without a split."""
 
 
 class Inputs:
@@ -34,6 +35,8 @@ class Inputs:
     def exists(self) -> bool:
         if self._corpus == MILLION:
             return all(self._usual(name).exists() for name in MILLION_SOURCES)
+        if self._corpus in fortunes.FOLDERS:
+            return bool(fortunes.files(self._corpus))
         return self._corpus == SAMPLE or self._published("train").exists()
 
     def fill(self, command: str) -> list[str]:
@@ -52,7 +55,7 @@ class Inputs:
 
     @property
     def _is_usual(self) -> bool:
-        return self._size == "usual" and self._corpus != SAMPLE
+        return self._size == "usual" and self._corpus not in (SAMPLE, *fortunes.FOLDERS)
 
     def _usual(self, corpus: str) -> "Inputs":
         return Inputs(self._data, self._scratch, corpus, "usual")
@@ -93,8 +96,9 @@ class Inputs:
             rows = list(self._usual(self._corpus)._rows(part))
             return grown(rows, 10 * len(rows))
         if self._corpus == SAMPLE:
-            sample = enumerate(formats.read(str(Path(__file__).resolve().parents[1] / SAMPLE)))
-            return [row for number, row in sample if (number % SAMPLE_TEST_EVERY == 0) == (part == "test")]
+            return _part_of(formats.read(str(Path(__file__).resolve().parents[1] / SAMPLE)), part)
+        if self._corpus in fortunes.FOLDERS:
+            return _part_of(fortunes.sayings(self._corpus), part)
         return formats.read(str(self._published(part)), self._encoding)
 
     def _million_sources(self, part: str) -> list[Row]:
@@ -103,3 +107,7 @@ class Inputs:
             for name in MILLION_SOURCES
             for labels, text in self._usual(name)._rows(part)
         ]
+
+
+def _part_of(rows: Iterable[Row], part: str) -> list[Row]:
+    return [row for number, row in enumerate(rows) if (number % TEST_EVERY == 0) == (part == "test")]
