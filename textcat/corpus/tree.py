@@ -19,7 +19,7 @@ MAILDIR = (b"cur", b"new", b"tmp")
 _MAIL_SERVERS_FILES = (b"dovecot", b"courier", b"maildir", b"subscriptions")
 _TRAIN = re.compile(rb"(?i)(.*[-_. ])?train(ing)?([-_ ]?(set|data))?")
 _TEST = re.compile(rb"(?i)(.*[-_. ])?(test(ing)?|dev|val|valid|validation|eval|held-?out)([-_ ]?(set|data))?")
-_TABLE = re.compile(rb"(?i)(.*)\.(csv|tsv|jsonl?|xlsx|parquet)(\.\w+)?")
+_TABLE = re.compile(rb"(?i)([^/]*)\.(csv|tsv|jsonl?|xlsx|parquet)(\.\w+)?")
 _DEEPEST = 200
 
 
@@ -68,7 +68,7 @@ def split_folders(tree: Tree) -> tuple[bytes, bytes] | None:
 
 def split_tables(tree: Tree) -> list[str]:
     """The tables for training and testing, if the folder itself holds both."""
-    named = [match for path in tree.files if b"/" not in path and (match := _TABLE.fullmatch(path))]
+    named = list(filter(None, map(_TABLE.fullmatch, tree.files if b"" in tree.tops else ())))
     found = [next((each[0] for each in named if kind.fullmatch(each[1])), None) for kind in (_TRAIN, _TEST)]
     return [] if None in found else [display_name(name) for name in found if name]
 
