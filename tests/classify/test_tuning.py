@@ -1,4 +1,6 @@
+import json
 import shlex
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -79,3 +81,27 @@ def test_a_number_moves_one_step_past_what_did_no_harm():
     wanted = {"C": (0.1, 0.2, 0.5, 1, 3, 10, 30), "k": (1, 3), "tf": ("raw", "log", "binary")}
     found = list(axes.changes(recipe, wanted, {("C", 1), ("C", 3), ("C", 0.1)}))
     assert found == [("C", 0.5), ("C", 1), ("C", 3), ("C", 10), ("tf", "raw"), ("tf", "binary")]
+
+
+def test_a_short_budget_still_keeps_a_gain(word_order, cli, monkeypatch):
+    import textcat
+
+    rows = [json.loads(line) for line in (cli.folder / word_order).read_text().splitlines()]
+    texts, labels, fits, score = (
+        [r["text"] for r in rows],
+        [r["labels"][0] for r in rows],
+        [],
+        tuning.score_fold,
+    )
+    monkeypatch.setattr(tuning, "score_fold", lambda *arguments: fits.append(1) or score(*arguments))
+    monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=lambda: len(fits)))
+    model = textcat.train(texts, labels, preset="textbook", tune=True, time_budget=12, jobs=1)
+    assert model.predict(texts) == labels
+    assert len(fits) <= 12 + 5
+
+
+@pytest.mark.parametrize("typed", ["--kernel rbf", "--classifier nb --representation bow+dor"])
+def test_the_search_does_not_depend_on_the_threads(cli, word_order, typed):
+    for jobs in 1, 3:
+        cli("train", word_order, "--tune", *typed.split(), "--jobs", jobs, "-o", f"m{jobs}")
+    assert (cli.folder / "m1").read_bytes() == (cli.folder / "m3").read_bytes()

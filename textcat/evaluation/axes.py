@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from textcat.options.classifier import CLASSIFIERS, KERNEL_OPTIONS
+from textcat.options.idle import idle_options
 from textcat.options.run import SeedOption
 from textcat.options.spec import Typed, options_of
 from textcat.recipe import Recipe
@@ -37,12 +37,12 @@ METHOD_AXES: Axes = {
 
 def changes(recipe: Recipe, axes: Axes, harmless: set[Change]) -> Iterator[Change]:
     """Each other choice of an option; for a number, the next either way and those beyond a harmless one."""
-    settings, possible = {each.name: value for each, value in recipe.settings().items()}, {*open_axes(recipe)}
+    settings, possible = _settings(recipe), open_axes(recipe)
     for name, values in axes.items():
         if name not in possible:
             continue
         now = settings[name]
-        if isinstance(now, str):
+        if not isinstance(now, int | float):
             yield from ((name, value) for value in values if value != now)
             continue
         for further in [each for each in values[::-1] if each < now], [each for each in values if each > now]:
@@ -70,13 +70,10 @@ def as_options(recipe: Recipe, typed: Typed) -> str:
     )
 
 
-def open_axes(recipe: Recipe) -> Iterator[str]:
+def open_axes(recipe: Recipe) -> set[str]:
     """The axes that make a difference to this recipe."""
-    assert recipe.classifier is not None and recipe.features is not None
-    method, kernel = recipe.classifier.classifier, recipe.classifier.kernel
-    other_kernels = {name for takes in KERNEL_OPTIONS.values() for name in takes} - {*KERNEL_OPTIONS[kernel]}
-    yield from (name for name in CLASSIFIERS[method].takes if name in METHOD_AXES.keys() - other_kernels)
-    if not recipe.features.reads_words_only:
-        yield from COUNTING_AXES
-    if method != "nb":
-        yield from (name for name in WEIGHTING_AXES if name != "char_weight" or recipe.features.gram_lengths)
+    return {*COUNTING_AXES, *WEIGHTING_AXES, *METHOD_AXES} - idle_options(_settings(recipe))
+
+
+def _settings(recipe: Recipe) -> dict[str, Any]:
+    return {declared.name: value for declared, value in recipe.settings().items()}

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -111,7 +112,7 @@ class _Search:
         ]
         glimpses = list(progress(self._glimpses(wanted), "trials", len(wanted)))
         self._tries.update(wanted)
-        promising = [(self._lead(trial, 1), change, trial) for change, trial in glimpses]
+        promising = [(self._lead(trial, change, 1), change, trial) for change, trial in glimpses]
         promising = [each for each in promising if each[0] > HURDLES[1]]
         self._harmless = self._harmless - {*wanted} | {change for _, change, _ in promising}
         for _, change, trial in progress(
@@ -137,23 +138,27 @@ class _Search:
         return trial.outcomes[folds]
 
     def _glimpses(self, wanted: list[Change]) -> Iterator[tuple[Change, Trial]]:
-        """Each change on the first fold."""
+        """Each change on the first fold, for at most half of the time that is left."""
+        halfway = (time.monotonic() + self._deadline) / 2
 
-        def tasks() -> Iterator[tuple[Change, Trial, Dataset]]:
+        def trials(counting: bool) -> Iterator[tuple[Change, Trial]]:
             for change in wanted:
-                if time.monotonic() < self._deadline:
-                    with suppress(InputError):
-                        trial = self._trial(change)
-                        yield change, trial, self._dataset_of(trial, change)
+                if (change[0] in COUNTING_AXES) == counting and time.monotonic() < halfway:
+                    yield change, self._trial(change)
 
-        return parallel_map(partial(_glimpse, self._folds[0], self._seed), tasks(), portable=True)
+        glimpse = partial(_glimpse, self._folds[0], self._seed)
+        counting = parallel_map(partial(glimpse, self._counted), trials(True))
+        others = parallel_map(
+            partial(glimpse, partial(_reweighted, self.dataset)), trials(False), portable=True
+        )
+        return chain(counting, others)
 
     def _race(self, trial: Trial, change: Change) -> None:
-        dataset, every = self._dataset_of(trial, change), len(self._folds)
+        dataset = self._counted(trial) if change[0] in COUNTING_AXES else _reweighted(self.dataset, trial)
+        every = len(self._folds)
         for folds, hurdle in *((n, low) for n, low in HURDLES.items() if n < every), (every, EVIDENCE):
             self._extend(trial, dataset, folds)
-            lead = self._lead(trial, folds)
-            log.debug("%s %s: %+.1f standard errors on %s", *change, lead, plural(folds, "fold"))
+            lead = self._lead(trial, change, folds)
             if lead <= min(hurdle, 0):
                 self._harmless.discard(change)
             if lead <= hurdle:
@@ -165,22 +170,22 @@ class _Search:
         self.tried.add(trial.recipe)
         return trial
 
-    def _dataset_of(self, trial: Trial, change: Change) -> Dataset:
-        if change[0] in COUNTING_AXES:
-            return self._dataset_for(trial.typed)
-        return replace(self.dataset, recipe=trial.recipe.up_to("features"))
+    def _counted(self, trial: Trial) -> Dataset:
+        return self._dataset_for(trial.typed)
 
     def _extend(self, trial: Trial, dataset: Dataset, folds: int) -> None:
         work = partial(_score, dataset, trial.recipe, self._seed)
         trial.scores += parallel_map(work, self._folds[len(trial.scores) : folds], portable=True)
 
-    def _lead(self, trial: Trial, folds: int) -> float:
+    def _lead(self, trial: Trial, change: Change, folds: int) -> float:
         """By how many standard errors its loss on the first folds is below the best trial's."""
         ours, theirs = self.outcome(trial, folds)[0], self.outcome(self.best, folds)[0]
         if len(ours) != len(theirs):  # a fold was left with no terms
             return -math.inf
         gains = theirs - ours
-        return float(gains.sum() / max(gains.std() * math.sqrt(len(gains)), 1e-9)) if len(gains) else 0.0
+        lead = float(gains.sum() / max(gains.std() * math.sqrt(len(gains)), 1e-9)) if len(gains) else 0.0
+        log.debug("%s %s: %+.1f standard errors on %s", *change, lead, plural(folds, "fold"))
+        return lead
 
 
 def _score(dataset: Dataset, recipe: Recipe, seed: int, fold: Fold) -> F32x2 | None:
@@ -188,10 +193,16 @@ def _score(dataset: Dataset, recipe: Recipe, seed: int, fold: Fold) -> F32x2 | N
     return score_fold(dataset.counts, dataset.features, recipe.classifier, seed, fold)
 
 
-def _glimpse(fold: Fold, seed: int, task: tuple[Change, Trial, Dataset]) -> tuple[Change, Trial]:
-    change, trial, dataset = task
+def _reweighted(dataset: Dataset, trial: Trial) -> Dataset:
+    return replace(dataset, recipe=trial.recipe.up_to("features"))
+
+
+def _glimpse(
+    fold: Fold, seed: int, dataset_of: Callable[[Trial], Dataset], task: tuple[Change, Trial]
+) -> tuple[Change, Trial]:
+    change, trial = task
     with suppress(InputError):
-        return change, replace(trial, scores=[_score(dataset, trial.recipe, seed, fold)])
+        return change, replace(trial, scores=[_score(dataset_of(trial), trial.recipe, seed, fold)])
     return change, replace(trial, scores=[None])
 
 
