@@ -41,9 +41,7 @@ class Threads(ThreadPoolExecutor):
             for item in items:
                 yield self.submit(function, item)
         except Exception as error:
-            failure: Future[Result] = Future()
-            failure.set_exception(error)
-            yield failure
+            yield _failed(error)
 
 
 class Workers(NamedTuple):
@@ -121,6 +119,12 @@ def spans(total: int, size: int) -> list[tuple[int, int]]:
     return [(start, min(start + size, total)) for start in range(0, total, size)]
 
 
+def _failed(error: BaseException) -> Future[Any]:
+    failure: Future[Any] = Future()
+    failure.set_exception(error)
+    return failure
+
+
 def _pulled(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result], None, None]:
     """The caller gets the items itself. Python runs faster on one thread than passed between several."""
     pending: deque[Future[Result]] = deque()
@@ -138,11 +142,14 @@ def _fed(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result
     abandoned = threading.Event()
 
     def feed() -> None:
-        for task in tasks:
-            pending.put(task)
-            if abandoned.is_set():
-                return
-        pending.put(None)
+        try:
+            for task in tasks:
+                pending.put(task)
+                if abandoned.is_set():
+                    return
+            pending.put(None)
+        except BaseException as error:
+            pending.put(_failed(error))
 
     threading.Thread(target=copy_context().run, args=(feed,), daemon=True).start()
     try:
