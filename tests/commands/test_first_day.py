@@ -37,6 +37,21 @@ def test_answers_are_not_appended_to_their_input(cli, model):
     assert (cli.folder / "notes.csv").read_text() == NOTES
 
 
+def test_no_failure_record_is_appended_to_a_model_or_an_option_file(cli, model):
+    cli.shell(
+        f"cp {model} m; echo '1 a' > l; textcat predict m --labels=l >> l || echo | textcat predict m >> m",
+        code=1,
+    )
+    assert [(cli.folder / name).read_bytes() for name in "ml"] == [model.read_bytes(), b"1 a\n"]
+
+
+def test_split_keeps_the_text_of_tables_with_other_headers(cli):
+    for label, header in ("a", "text,x"), ("b", "body,y"):
+        write(cli, f"d/{label}/1.csv", header + "".join(f"\n{label}{n},0" for n in range(5)))
+    cli("split", "d", "--train", "a.csv", "--test", "b.csv")
+    assert all(json.loads(line)["terms"] for line in cli("preprocess", "a.csv", "b.csv").out.splitlines())
+
+
 def test_a_table_without_rows_keeps_its_header(cli, model):
     cli("predict", model, write(cli, "none.csv", "ticket;text\n"), "--keep-columns", "-o", "out.csv")
     assert (cli.folder / "out.csv").read_text() == "ticket;text;predicted;score\n"
@@ -104,7 +119,8 @@ def test_a_piped_table_of_queries_is_read_as_one(cli):
     assert [(row["id"], row["neighbor"]) for row in cli.rows(*arguments, stdin=table)] == [
         (n, n) for n in "123"
     ]
-    assert [row["neighbor"] for row in cli.rows(*arguments, stdin="a note on bread\n")] == ["2"]
+    assert [row["neighbor"] for row in cli.rows(*arguments, stdin="bread, note\nlate\n")] == ["2", "1"]
+    assert [row["neighbor"] for row in cli.rows(*arguments, stdin='{"Note": "bread"}\n')] == ["2"]
 
 
 def test_prose_that_starts_like_a_header_is_not_a_mail(cli, model):

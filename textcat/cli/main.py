@@ -162,7 +162,8 @@ def _mark_failure(arguments: list[str]) -> None:
     typed = command.make_context(None, arguments[1:], resilient_parsing=True, ignore_unknown_options=True)
     if output := typed.params.get("output") or (None if arguments[0] == "train" else "-"):
         with contextlib.suppress(TextcatError):
-            check_outputs([output], typed.params.get("paths") or ["-"])  # no mark may land in an input
+            named = [each.partition("=")[2] if each.startswith("--") else each for each in arguments]
+            check_outputs([output], ["-", *named])  # no mark may land in an input
             mark_output(output)
 
 

@@ -43,9 +43,11 @@ def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
 
 
 def names_text_column(line: bytes, options: ReadOptions) -> bool:
-    """Whether a line, as a header or a JSON object, holds the name that --text-column gives."""
-    cells = re.split(r'[,;|\t"]', line.decode(options.encoding, "replace"))
-    return any(plain(name) in map(plain, cells) for name in options.text_column if not name.isdecimal())
+    """Whether a line is a JSON object or a header with the name that --text-column gives. Prose is not."""
+    text = line.decode(options.encoding, "replace")
+    cells = re.findall(r'"([^"]*)"\s*:', text) if text.startswith("{") else re.split(r"[,;|\t](?! )", text)
+    names = {plain(cell.strip('"')) for cell in cells} if len(cells) > 1 or text.startswith("{") else ()
+    return any(plain(name) in names for name in options.text_column if not name.isdecimal())
 
 
 def find_layout(names: Sequence[str], options: ReadOptions, place: str) -> Layout:

@@ -7,9 +7,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 from textcat.corpus.binary_tables import parquet_bytes
-from textcat.corpus.columns import LABELS, plain
+from textcat.corpus.columns import IDS, LABELS, plain
 from textcat.corpus.formats import suffix_of
 from textcat.corpus.mail import ENVELOPE
 from textcat.corpus.manifest import CorpusWriter
@@ -83,19 +84,21 @@ def _content(source: Documents, path: str, subset: Sequence[Document]) -> Conten
 
 
 def _with_label_column(subset: Sequence[Document]) -> list[Document]:
-    """Put labels that came from elsewhere into the rows, in place of any label column that they had."""
+    """Put labels that came from elsewhere into the rows. Rows of unlike tables keep only id and text."""
     own = OwnRows(subset, labelled=True)
+    records = [own.record(document) for document in subset if isinstance(document.origin, RowOrigin)]
+    if len(records) < len(subset) or not own.has_header or len(set(map(frozenset, records))) > 1:
+        return [document._replace(origin=None) for document in subset]
     table = replace(own.table, names=None, schema=None)
-    several = any(len(document.labels) > 1 for document in subset)
+    kept = [key for key in records[0] if plain(key) not in LABELS]
+    has_id, several = any(plain(key) in IDS for key in kept), any(len(each.labels) > 1 for each in subset)
 
-    def labelled(document: Document) -> Document:
-        record = own.record(document)
-        column = {"labels": list(document.labels)} if several else {"label": document.labels[0]}
-        kept = {key: cell for key, cell in record.items() if plain(key) not in LABELS}
-        return document._replace(origin=RowOrigin(table, kept | column))
+    def labelled(document: Document, record: dict[str, Any]) -> Document:
+        row: dict[str, Any] = ({} if has_id else {"id": document.id}) | {key: record[key] for key in kept}
+        row |= {"labels": list(document.labels)} if several else {"label": document.labels[0]}
+        return document._replace(origin=RowOrigin(table, row))
 
-    named = all(isinstance(each.origin, RowOrigin) for each in subset) and own.has_header
-    return [labelled(each) if named else each._replace(origin=None) for each in subset]
+    return list(map(labelled, subset, records))
 
 
 def _table(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:

@@ -167,6 +167,7 @@ def _move_rows(
         if own >= 0 and sizes[own] == 1:
             continue
         for first in range(0, width, len(zero)):
+            # As in `Csr.dot`, which a kernel of another file cannot call.
             even, odd, start, stop = zero, zero, indptr[row], indptr[row + 1]
             for p in range(start, stop - 1, 2):
                 if sums.size > _CACHED_CELLS:
