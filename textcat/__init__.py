@@ -11,7 +11,7 @@ from textcat.errors import TextcatError
 if TYPE_CHECKING:
     from textcat.api import Model, load, train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Model", "TextcatError", "load", "train"]
 
 
