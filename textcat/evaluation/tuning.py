@@ -110,19 +110,18 @@ class _Search:
             if self._tries[change] < (MOST_TRIES if change in self._harmless else 1)
             and changed(start.recipe, change) not in self.tried
         ]
-        glimpses = list(progress(self._glimpses(wanted), "trials", len(wanted)))
+        glimpses = dict(progress(self._glimpses(wanted), "trials", len(wanted)))
         self._tries.update(wanted)
-        promising = [(self._lead(trial, change, 1), change, trial) for change, trial in glimpses]
-        promising = [each for each in promising if each[0] > HURDLES[1]]
-        self._harmless = self._harmless - {*wanted} | {change for _, change, _ in promising}
-        for _, change, trial in progress(
-            sorted(promising, key=lambda each: -each[0]), "trials", len(promising)
-        ):
-            if time.monotonic() < self._deadline and change in changes(
-                self.best.recipe, axes, self._harmless
-            ):
+        leads = {change: self._lead(trial, change, 1) for change, trial in glimpses.items()}
+        promising = sorted(
+            (each for each in leads if leads[each] > HURDLES[1]), key=lambda each: -leads[each]
+        )
+        self._harmless = self._harmless - {*wanted} | {*promising}
+        for change in progress(promising, "trials", len(promising)):
+            still_open = change in changes(self.best.recipe, axes, self._harmless)
+            if still_open and time.monotonic() < self._deadline:
                 with suppress(InputError):  # such as a weighting that leaves no terms
-                    self._race(trial if self.best is start else self._trial(change), change)
+                    self._race(glimpses[change] if self.best is start else self._trial(change), change)
 
     def outcome(self, trial: Trial, folds: int | None = None) -> tuple[F64, float]:
         """Each document's squared error of probabilities, plus 1 if it is wrong; and the accuracy."""
