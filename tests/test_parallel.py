@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from textcat.lazy import cached_property
 from textcat.parallel import parallel_map, workers
 
 
@@ -38,3 +39,29 @@ def test_few_items_are_read_ahead_and_maps_nest(live):
         results = parallel_map(lambda n: sum(parallel_map(abs, [-n, n, 1])), items, live=live)
         assert [next(results) for _ in range(3)] == [1, 3, 5]
         assert next(items) < 10
+
+
+def test_a_cached_property_may_use_the_pool_while_the_pool_asks_for_that_property():
+    inside = threading.Event()
+
+    class Bag:
+        @cached_property
+        def total(self):
+            inside.set()
+            return sum(parallel_map(abs, [-1, -2]))
+
+    def ask(_):
+        inside.wait(60)
+        return Bag().total
+
+    def run():
+        with workers(2):
+            others = parallel_map(lambda n: n and ask(n), [0, 1, 2])
+            next(others)  # both threads are now taken
+            found.extend([Bag().total, *others])
+
+    found = []
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(60)
+    assert found == [3, 3, 3]

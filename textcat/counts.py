@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
 from textcat.document import Labels
+from textcat.lazy import cached_property
 from textcat.native.kernel import I32
 from textcat.ragged import Ragged
 from textcat.sparse import Csr, Index, merge, offsets, renumbering

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from textcat.lazy import cached_property
 from textcat.native.kernel import I64, U8, I32x2, kernel
 from textcat.options.features import LONGEST_PHRASE
 from textcat.sparse import Index, offsets, renumbering

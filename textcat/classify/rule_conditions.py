@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+
+from textcat.lazy import cached_property
 
 
 class Subject:

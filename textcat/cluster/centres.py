@@ -1,7 +1,6 @@
 """Saved clusters, which score new documents as a classifier does."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from textcat.cluster.assigner import Assigner, narrow
 from textcat.cluster.geometry import cosines
 from textcat.cluster.summary import Summary
+from textcat.lazy import cached_property
 from textcat.neighbors.products import Products
 from textcat.rows import Rows
 from textcat.scoring import Reason, Scores

@@ -4,11 +4,11 @@ Each method's file has `fit(task, k)`, which returns an `Assigner` or, lacking o
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from textcat.cluster.graph import Neighborhoods
+from textcat.lazy import cached_property
 from textcat.native.kernel import F32
 from textcat.options.cluster import ClusterOptions
 from textcat.rows import Rows

@@ -1,7 +1,6 @@
 """Answers beside the truth, from a file of results or from a model."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, compress
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from textcat.corpus.reader import Documents, MatrixInput, Results
 from textcat.document import Labels
 from textcat.errors import InputError
+from textcat.lazy import cached_property
 from textcat.metrics.outcomes import Floats, Outcomes
 from textcat.notices import log, plural, some
 from textcat.options.run import AnswerOptions

@@ -8,12 +8,12 @@ centre; but a document's pull on its own centre cannot trap it, as it does in Ll
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from textcat.kmeans.groups import membership
+from textcat.lazy import cached_property
 from textcat.native.kernel import F32, F64, I32, I64, F32x2, Lanes, inline, kernel
 from textcat.native.primitives import load, prefetch, store
 from textcat.neighbors.products import Products

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textcat.document import Labels
+from textcat.lazy import cached_property
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

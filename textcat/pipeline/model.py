@@ -1,7 +1,7 @@
 """A model: the recipe, the fitted space and the scorer, with the user's rules in front of them."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from textcat.classify.classifier import Classifier
 from textcat.counts import Counts
 from textcat.features.space import Space
+from textcat.lazy import cached_property
 from textcat.options.classifier import ClassifierOptions
 from textcat.recipe import Recipe
 from textcat.rows import Rows

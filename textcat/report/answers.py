@@ -1,10 +1,10 @@
 """A model's answers as the rows of a table."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 from textcat.document import Document, Labels
+from textcat.lazy import cached_property
 from textcat.options.run import AnswerOptions
 from textcat.pipeline.answers import Answers
 from textcat.pipeline.model import Model

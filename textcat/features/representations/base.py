@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from textcat.counts import Counts
 from textcat.errors import InputError
+from textcat.lazy import cached_property
 from textcat.native.kernel import I32
 from textcat.rows import Rows
 from textcat.sparse import Csr

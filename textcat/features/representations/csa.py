@@ -1,13 +1,13 @@
 """Concise semantic analysis: a term is the classes in which it occurs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from textcat.features.representations.base import Bag, Representation, top_terms
 from textcat.features.representations.term_vectors import shares, term_sums
+from textcat.lazy import cached_property
 from textcat.native.kernel import F32, F32x2
 from textcat.options.features import FeatureOptions
 from textcat.rows import Rows, reciprocal

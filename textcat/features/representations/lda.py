@@ -7,7 +7,6 @@ The topics start as clusters of documents, which takes fewer passes than a rando
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from textcat.features.representations.term_vectors import evidence
 from textcat.features.weighting import inverse_document_frequency
 from textcat.kmeans.groups import membership
 from textcat.kmeans.hartigan import KMeans
+from textcat.lazy import cached_property
 from textcat.linalg import truncated_svd
 from textcat.native.kernel import F32, I32, I64, F32x2, Lanes, kernel
 from textcat.native.primitives import lane_sum, load, store
