@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from textcat.errors import InputError
 from textcat.native.kernel import F32, I32, I64, F32x2, Lanes, Table, kernel
+from textcat.native.loops import row_product
 from textcat.native.memory import aligned, release_freed_memory
-from textcat.native.primitives import load, prefetch, store
+from textcat.native.primitives import store
 from textcat.parallel import parallel_map, run_all, spans
 
 Index = NDArray[np.integer[Any]]
@@ -19,7 +20,6 @@ Index = NDArray[np.integer[Any]]
 ROWS_PER_TASK = 2048
 _VALUES_PER_TASK = 250_000
 _AHEAD = 16
-_CACHED_CELLS = 200_000
 _NO_ROWS = np.empty(0, np.int64)
 _BATCHES_PER_RELEASE = 48
 
@@ -256,17 +256,9 @@ def _transpose(indptr: I64, indices: I32, data: F32, ends: I64, to: I32, values:
 
 @kernel
 def _dot(zero: Lanes, indptr: I64, indices: I32, data: F32, dense: Table, product: F32x2) -> None:
-    k, last, far = dense.shape[1], len(indices) - 1, dense.size > _CACHED_CELLS
+    k = dense.shape[1]
     for row in range(len(product)):
         for tile in range(0, k, len(zero)):
             first = min(tile, k - len(zero))  # the last tile overlaps the one before it
-            even, odd, start, stop = zero, zero, indptr[row], indptr[row + 1]
-            for p in range(start, stop - 1, 2):  # two sums, since each addition waits for the one before
-                if far:
-                    prefetch(dense, indices[min(p + _AHEAD, last)] * k + first)
-                    prefetch(dense, indices[min(p + _AHEAD + 1, last)] * k + first)
-                even += load(dense, indices[p] * k + first, zero) * data[p]
-                odd += load(dense, indices[p + 1] * k + first, zero) * data[p + 1]
-            if (stop - start) & 1:
-                even += load(dense, indices[stop - 1] * k + first, zero) * data[stop - 1]
-            store(product, row * k + first, even + odd)
+            total = row_product(zero, indices, data, indptr[row], indptr[row + 1], dense, first, _AHEAD)
+            store(product, row * k + first, total)

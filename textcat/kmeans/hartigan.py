@@ -15,7 +15,8 @@ import numpy as np
 from textcat.kmeans.groups import membership
 from textcat.lazy import cached_property
 from textcat.native.kernel import F32, F64, I32, I64, F32x2, Lanes, inline, kernel
-from textcat.native.primitives import load, prefetch, store
+from textcat.native.loops import row_product
+from textcat.native.primitives import prefetch, store
 from textcat.neighbors.products import Products
 from textcat.parallel import parallel_map
 from textcat.rows import Rows
@@ -30,7 +31,6 @@ _UNDECIDED, _SHORT_PASSES, _FEW_ROWS = 0.15, 3, 1000
 """Between full passes, short ones visit the share of the rows whose best cluster leads by least."""
 _LANES = 8
 _AHEAD = 8
-_CACHED_CELLS = 200_000
 _SEED_ROWS_PER_CLUSTER = 30
 _SEED_TRIALS = 16
 _LEAST_GAIN = 1e-6
@@ -158,7 +158,7 @@ def _move_rows(
     dots: F32,
     gains: F64,
 ) -> int:
-    moved, width, last = 0, sums.shape[1], len(indices) - 1
+    moved, width = 0, sums.shape[1]
     for turn in range(len(order)):
         row, coming = order[turn], indptr[order[min(turn + 2, len(order) - 1)]]
         prefetch(indices, coming)
@@ -167,17 +167,8 @@ def _move_rows(
         if own >= 0 and sizes[own] == 1:
             continue
         for first in range(0, width, len(zero)):
-            # As in `Csr.dot`, which a kernel of another file cannot call.
-            even, odd, start, stop = zero, zero, indptr[row], indptr[row + 1]
-            for p in range(start, stop - 1, 2):
-                if sums.size > _CACHED_CELLS:
-                    prefetch(sums, indices[min(p + _AHEAD, last)] * width + first)
-                    prefetch(sums, indices[min(p + _AHEAD + 1, last)] * width + first)
-                even += load(sums, indices[p] * width + first, zero) * data[p]
-                odd += load(sums, indices[p + 1] * width + first, zero) * data[p + 1]
-            if (stop - start) & 1:
-                even += load(sums, indices[stop - 1] * width + first, zero) * data[stop - 1]
-            store(dots, first, even + odd)
+            total = row_product(zero, indices, data, indptr[row], indptr[row + 1], sums, first, _AHEAD)
+            store(dots, first, total)
         for cluster in range(len(gains)):
             gains[cluster] = _gain(cosine, lengths[cluster], sizes[cluster], dots[cluster], square)
         without = 0.0

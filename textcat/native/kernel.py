@@ -5,8 +5,8 @@ most runs take. So a kernel's object code is cached, and loaded by llvmlite alon
 
 A kernel declares its parameters with the types below, `int` or `float`, and returns a number or nothing.
 It may not allocate: the caller passes C-contiguous output and scratch arrays. It checks no bounds, and a
-negative index does not count from the end. It may call `primitives`, and functions of its own file marked
-`@inline`; constants must stand in its own file too, since only that file's text is part of the cache key.
+negative index does not count from the end. It may call `primitives`, and functions marked `@inline`. Those
+and its constants must stand in its own file or in this folder, since the cache key holds no other text.
 """
 
 from collections.abc import Callable
