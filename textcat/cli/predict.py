@@ -33,7 +33,6 @@ def predict(
       tail -f tickets.log | textcat predict model.joblib
       textcat predict model.joblib tickets.csv --keep-columns -o labelled.csv
     """
-    from textcat.corpus.copies import open_copies
     from textcat.corpus.reader import MatrixInput
     from textcat.corpus.results import open_results
     from textcat.pipeline import predicting
@@ -46,13 +45,17 @@ def predict(
     labelled, batches = predicting.predict(model, model_path, opened, options)
     table, answered = AnswerTable(model, options, labelled, one_row_each=keep_columns), 0
     live, own = (False, None) if isinstance(opened, MatrixInput) else (opened.live, opened.table)
-    with suppress(BrokenPipeError), ExitStack() as stack:
+    with ExitStack() as stack:
         results = stack.enter_context(
             open_results(
                 output, table.columns, as_json=as_json, keep_columns=keep_columns, live=live, own=own
             )
         )
-        copies = stack.enter_context(open_copies(copy_to)) if copy_to else None
+        copies = None
+        if copy_to:
+            from textcat.corpus.copies import open_copies
+
+            copies = stack.enter_context(open_copies(copy_to))
         for documents, answers in batches:
             # A reader that stops early ends the run, unless there are copies to finish.
             with suppress(BrokenPipeError) if copies else nullcontext():

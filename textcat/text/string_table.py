@@ -14,7 +14,7 @@ _BLOCK = 64
 PADDING = b" " * _BLOCK
 """Text is read a block at a time, so this must follow it."""
 _WINDOW = 32 * _BLOCK
-"""The bytes whose slots are fetched together."""
+"""The bytes that each step of `_intern` takes before the next step starts."""
 _MOST_IN_WINDOW = _WINDOW // 2
 _FIRST_GUESS = 1 << 15  # distinct strings in a batch of text
 _AHEAD = 16
@@ -33,9 +33,8 @@ def grown(array: NDArray, used: int, needed: int) -> NDArray:
 
 class StringTable:
     def __init__(self) -> None:
-        self._slots = np.empty(
-            0, np.uint64
-        )  # two for each: a fingerprint, and the number + 1 in the last 32 bits
+        self._slots = np.empty(0, np.uint64)
+        """Two words for each: a fingerprint, and the number + 1 in the last 32 bits."""
         self._blob = np.empty(0, np.uint8)
         self._starts = np.zeros(1, np.int64)
         self._scratch = [
