@@ -1,11 +1,22 @@
-"""Files that a release wrote keep opening. Leave version1/ as it is, and add a folder for a new version."""
+"""Files that a release wrote keep opening. Leave version1/ as it is, and add a folder for a new version.
 
+version1/models/ holds a model of every classifier, representation and clustering method, which 0.2.0 made
+from the model-written `training.jsonl`, and in `answers.jsonl` what 0.2.0 answered for `texts.txt`.
+"""
+
+import json
 from pathlib import Path
 
 import pytest
 
+import textcat
+
 FILES = Path(__file__).parent / "version1"
 NEW = "Whales swimming in the sea\nBread and butter\n"
+MODELS = FILES / "models"
+RECORDED = {
+    each["model"]: each for each in map(json.loads, (MODELS / "answers.jsonl").read_text().splitlines())
+}
 
 
 def answers(cli, model):
@@ -29,3 +40,28 @@ def test_corpora_and_matrices(cli, name):
     assert cli.json("inspect", FILES / name)["class_sizes"] == {"food": 3, "sea": 3}
     cli("train", FILES / name, "-o", "model")
     assert answers(cli, "model") == ["sea", "food"]
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_every_method_gives_the_labels_and_scores_that_it_gave(name):
+    model, texts = textcat.load(MODELS / name), (MODELS / "texts.txt").read_text("utf-8").splitlines()
+    assert model.predict(texts) == RECORDED[name]["labels"]
+    for found, recorded in zip(model.scores(texts, top=4), RECORDED[name]["scores"], strict=True):
+        assert found == pytest.approx(recorded, abs=2e-5)
+
+
+@pytest.mark.parametrize("name", ["texts.npz", "texts.jsonl"])
+def test_released_input_still_fits_its_model(cli, name):
+    rows, recorded = cli.rows("predict", MODELS / "svm.joblib", MODELS / name), RECORDED["svm.joblib"]
+    assert [row["label"] for row in rows] == recorded["labels"]
+    best = [max(scores.values()) for scores in recorded["scores"]]
+    assert [row["score"] for row in rows] == pytest.approx(best, abs=1e-4)
+
+
+def test_a_model_trained_from_a_released_matrix_splits_text_as_that_did(cli):
+    cli("train", MODELS / "accurate.npz", "-o", "model")
+    cli("preprocess", MODELS / "texts.txt", "--format", "lines", "--like", "model", "-o", "now.jsonl")
+    now, then = (
+        path.read_text("utf-8").splitlines() for path in (cli.folder / "now.jsonl", MODELS / "texts.jsonl")
+    )
+    assert [json.loads(line)["terms"] for line in now] == [json.loads(line)["terms"] for line in then]
