@@ -17,12 +17,12 @@ from benchmarks import formats
 from benchmarks.contenders import PREDICT, SCIKIT, TRAIN, Contender, textcat
 from benchmarks.inputs import Inputs
 from benchmarks.measure import Result, measure
-from textcat.corpus.reader import open_input
-from textcat.corpus.source import Source
+from textcat.data.sparse import Csr
+from textcat.io.read.reader import open_input
+from textcat.io.read.source import Source
+from textcat.model.dataset import read_dataset
+from textcat.options.features import REPRESENTATIONS
 from textcat.options.reading import ReadOptions
-from textcat.options.representation import REPRESENTATIONS
-from textcat.pipeline.dataset import read_dataset
-from textcat.sparse import Csr
 
 CORPORA = ("20ng", "agnews", "ohsumed", "banking77")
 FEW, DRAWS = 10, 3

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import click
 
-from textcat.cli.declared import OWN, SectionedCommand
+from textcat.cli.common import OWN, SectionedCommand
 from textcat.cli.main import COMMANDS, textcat
 
 Records = list[tuple[str, str]]

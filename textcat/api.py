@@ -4,25 +4,27 @@ import functools
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import repeat
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from textcat.corpus.limits import BATCH_BYTES, BATCH_DOCUMENTS
-from textcat.document import Document, Labels
+from textcat.data.document import Document, Labels, batched
 from textcat.errors import InputError, UsageError
-from textcat.evaluation.learning import PRESET, learn_from
-from textcat.options.classifier import ClassifierOptions
+from textcat.io.read.source import documents
+from textcat.model import models
+from textcat.model.answers import Answers
+from textcat.model.corpus import raw_corpus
+from textcat.model.predict import answer_batches
+from textcat.options.classifier import ClassifierOptions, method_of
 from textcat.options.features import FeatureOptions
 from textcat.options.idle import check_classifiers
+from textcat.options.presets import TRAINING_PRESET
 from textcat.options.run import AnswerOptions, JobsOption, PresetOption, SeedOption, TuneOptions
 from textcat.options.spec import Typed, build, options_of, parse
 from textcat.options.text import TextOptions
-from textcat.parallel import workers
-from textcat.pipeline import model as models
-from textcat.pipeline.answers import Answers
-from textcat.pipeline.predicting import answer_batches
-from textcat.pipeline.preprocessing import raw_corpus
+from textcat.runtime.parallel import workers
+from textcat.tasks.train import learn_from
 
 _TRAINING = (
     PresetOption,
@@ -82,13 +84,13 @@ def train(texts: Iterable[str], labels: Iterable[Any], **options: Any) -> Model:
     """
     typed = _typed(options, *_TRAINING)
     check_classifiers([typed])
-    if typed.get("classifier") == "rules":
+    if not method_of(typed).learns:
         raise UsageError("rules are not trained; make that model with textcat train --rules, and load it")
     batches = _batches(texts, [_labels(each) for each in labels])
     if not batches:
         raise InputError("there are no texts to train on")
     with _running(typed):
-        return Model(learn_from(raw_corpus("the texts", batches, typed, PRESET), typed))
+        return Model(learn_from(raw_corpus("the texts", batches, typed, TRAINING_PRESET), typed))
 
 
 def load(path: Path) -> Model:
@@ -115,17 +117,11 @@ def _batches(texts: Iterable[str], labels: list[Labels] | None = None) -> list[l
     texts = list(texts)
     if labels is not None and len(labels) != len(texts):
         raise InputError(f"there are {len(texts):,} texts, but {len(labels):,} labels")
-    batches: list[list[Document]] = []
-    size = BATCH_BYTES
-    for n, text in enumerate(texts):
+    for n, text in enumerate(texts, 1):
         if not isinstance(text, str):
-            raise InputError(f"text {n + 1} is of type {type(text).__name__}, not str")
-        if size >= BATCH_BYTES or len(batches[-1]) == BATCH_DOCUMENTS:
-            batches.append([])
-            size = 0
-        batches[-1].append(Document(str(n + 1), () if labels is None else labels[n], text))
-        size += len(text)
-    return batches
+            raise InputError(f"text {n} is of type {type(text).__name__}, not str")
+    ids = map(str, range(1, len(texts) + 1))
+    return list(batched([documents(ids, labels or repeat(()), texts)]))
 
 
 @contextmanager

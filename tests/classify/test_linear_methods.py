@@ -10,12 +10,12 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from textcat.classify import dual
-from textcat.classify.decider import Training
-from textcat.counts import Targets
-from textcat.linear import Linear
+from textcat.classify.estimator import Training
+from textcat.data.counts import Targets
+from textcat.data.rows import Rows
+from textcat.data.sparse import Csr
+from textcat.numeric.linear import Linear
 from textcat.options.classifier import CLASSIFIERS, ClassifierOptions
-from textcat.rows import Rows
-from textcat.sparse import Csr
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textcat.classify.rule_parser import DEEPEST
-from textcat.classify.rules import Match, parse_rules
+from textcat.classify.rules import DEEPEST, Match, parse_rules
 from textcat.errors import InputError
 from textcat.text.words import words
 

@@ -9,17 +9,18 @@ from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import normalize
 
-from textcat.cluster import agglomerative, assigner, mixture, spectral, task, topics
+from textcat.cluster import agglomerative, assigner, spectral, task, topics
+from textcat.cluster import topics as mixture
 from textcat.cluster.geometry import measure
 from textcat.cluster.graph import Neighborhoods
-from textcat.cluster.keywords import keywords
 from textcat.cluster.layout import lay_out
 from textcat.cluster.search import find_clusters
+from textcat.cluster.summary import keywords
+from textcat.data.rows import Rows
+from textcat.data.sparse import Csr
 from textcat.errors import InputError
 from textcat.options.cluster import METHODS, ClusterOptions
-from textcat.parallel import workers
-from textcat.rows import Rows
-from textcat.sparse import Csr
+from textcat.runtime.parallel import workers
 
 
 def sparse(dense):

@@ -8,9 +8,9 @@ from sklearn import metrics as sk
 from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 
-from textcat.counts import Targets
+from textcat.data.counts import Targets
 from textcat.evaluation.choices import choices_of
-from textcat.splits import stratify
+from textcat.numeric.splits import stratify
 
 
 def random_texts(count, length, words, seed=0):

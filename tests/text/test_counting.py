@@ -9,16 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textcat.document import Document
+from textcat.data.document import Document
 from textcat.markup.visible import visible_texts
 from textcat.options.features import FeatureOptions
 from textcat.options.text import TextOptions
-from textcat.text import counter as counter_module
+from textcat.text import counting as counter_module
 from textcat.text import tokenizer
-from textcat.text.counter import Counter
+from textcat.text.counting import CorpusCounter, Counter
 from textcat.text.pair_table import PairTable
 from textcat.text.string_table import StringTable
-from textcat.text.tally import Tally
 from textcat.text.terms import Analyzer
 
 TEXT = TextOptions(language="english", markup="keep", stop_words="none")
@@ -57,7 +56,7 @@ def documents(texts):
 
 def tally(texts, options, batch=3):
     given = documents(texts)
-    return Tally(
+    return CorpusCounter(
         [given[i : i + batch] for i in range(0, len(given), batch)], TEXT, options.ngrams, False
     ).counts(options)
 
@@ -92,7 +91,7 @@ marked_up = st.lists(
 @given(st.lists(marked_up.map("".join), min_size=1))
 def test_markup_is_found_in_a_batch_as_in_each_text(texts):
     options, cleaning = FeatureOptions(ngrams=2), replace(TEXT, markup="auto")
-    counts = Tally([documents(texts)], cleaning, 2, False).counts(options)
+    counts = CorpusCounter([documents(texts)], cleaning, 2, False).counts(options)
     assert bags(counts) == [reference(text, options) for text in visible_texts(texts, cleaning)]
 
 

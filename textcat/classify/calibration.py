@@ -4,6 +4,11 @@ The probabilities are a softmax of the scores times `sharpness / (1 + damping * 
 the document's best score less its mean. That factor is positive, so the order of the classes never changes.
 Damping holds back documents with very strong evidence, and leaves those with little as unsure as they are.
 The two numbers minimise the log loss of the claim "the best label is right", which is what users act on.
+
+From a multi-label method's scores to probabilities and a threshold, fitted on held-out documents.
+
+One logistic curve serves all labels, since most have too few documents for their own. It reads a label's
+score, the document's best score and how rare the label is, so in effect each label has its own cut-off.
 """
 
 import math
@@ -12,11 +17,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from textcat.native.kernel import F32x2
-from textcat.scoring import Scores
-from textcat.sparse import Index
-from textcat.state import State, require
+from textcat.data.scores import Scores
+from textcat.data.sparse import Csr, Index
+from textcat.data.state import State, array, require
+from textcat.runtime.native.kernel import F32, I32, F32x2
 
 DAMPINGS = (0.0, 0.5, 2.0)
 """To try, over the mean spread."""
@@ -105,3 +111,89 @@ def _golden_section(function: Callable[[float], float], low: float, high: float)
         else:
             low, high = high, probe
     return inner
+
+
+CANDIDATES = 24
+"""The curve is fitted on each document's best labels, where the decisions fall."""
+_PRIOR = np.array([1.0, 0, 0, 0, 0, 0])
+_FLATTEST = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds:
+    """logit = slopes * score + bend * min(score - knot, 0) + lead * (the document's best score) + offsets."""
+
+    slopes: F32
+    offsets: F32
+    bend: float = 0.0
+    knot: float = 0.0
+    lead: float = 0.0
+    threshold: float = 0.5
+
+    def apply(self, scores: F32x2) -> Scores:
+        logits = np.minimum(scores - self.knot, 0)
+        logits *= self.bend
+        logits += scores * self.slopes
+        logits += self.offsets
+        logits += self.lead * scores.max(axis=1, keepdims=True)
+        return Scores(logits, _sigmoid(logits))
+
+    @staticmethod
+    def fit(scores: F32x2, members: Csr, sizes: I32) -> "Thresholds":
+        """`scores` are held out, and -inf for a label that the scoring model had not met."""
+        first = max(0, scores.shape[1] - CANDIDATES)
+        labels = np.argpartition(scores, first, axis=1)[:, first:]
+        best = np.take_along_axis(scores, labels, axis=1).astype(np.float64)
+        usable = np.isfinite(best)
+        truth = np.take_along_axis(members.to_dense(), labels, axis=1)[usable] > 0
+        if not truth.any() or not (scale := best[usable].std()):
+            return Thresholds(np.ones(len(sizes), np.float32), np.zeros(len(sizes), np.float32))
+        commonness = np.log(sizes) - np.log(sizes).mean()
+        score, common = best[usable] / scale, commonness[labels[usable]]
+        top = np.broadcast_to(best.max(axis=1, keepdims=True), best.shape)[usable] / scale
+        knot = np.sort(score[truth])[truth.sum() // 8]
+        columns = [score, score * common, np.minimum(score - knot, 0), top, common, np.ones(len(score))]
+        design = np.stack(columns, axis=1)
+        slope, by_size, bend, lead, *offset = weights = _logistic_fit(design, truth)
+        slopes = np.maximum(slope + by_size * commonness, _FLATTEST)  # a higher score never counts against
+        return Thresholds(
+            slopes=(slopes / scale).astype(np.float32),
+            offsets=(offset[0] * commonness + offset[1]).astype(np.float32),
+            bend=float(max(bend, _FLATTEST - slopes.min()) / scale),
+            knot=float(knot * scale),
+            lead=float(lead / scale),
+            threshold=_best_threshold(design @ weights, truth, len(members.data)),
+        )
+
+    def state(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @staticmethod
+    def from_state(state: State, classes: int) -> "Thresholds":
+        slopes, offsets = (array(state, key, np.float32, classes) for key in ("slopes", "offsets"))
+        numbers = [float(state[key]) for key in ("bend", "knot", "lead", "threshold")]
+        require(np.isfinite(numbers).all() and 0 < numbers[-1] <= 1, "its thresholds are out of range")
+        return Thresholds(slopes, offsets, *numbers)
+
+
+def _sigmoid(logits: NDArray[Any]) -> NDArray[Any]:
+    return 1 / (1 + np.exp(-logits.clip(-60, 60)))
+
+
+def _logistic_fit(design: NDArray[np.float64], truth: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Newton's method from zero, with a weak pull towards `_PRIOR` that keeps a separable fit finite."""
+    weights, pull = np.zeros(len(_PRIOR)), 0.1
+    for _ in range(30):
+        shares = _sigmoid(design @ weights)
+        curvature = (design.T * (shares * (1 - shares))) @ design + pull * np.eye(len(weights))
+        step = np.linalg.solve(curvature, design.T @ (truth - shares) - pull * (weights - _PRIOR))
+        weights += step / max(1, np.abs(step).max() / 2)
+        if np.abs(step).max() < 1e-3:
+            break
+    return weights
+
+
+def _best_threshold(logits: NDArray[np.float64], truth: NDArray[np.bool_], positives: int) -> float:
+    """Half the best F1, which is the best cut-off for calibrated probabilities."""
+    hits = np.cumsum(truth[np.argsort(-logits, kind="stable")])
+    return float((hits / (np.arange(1, len(hits) + 1) + positives)).max())

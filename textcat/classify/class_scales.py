@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.native.kernel import F32, I32, I64, F32x2, Lanes, kernel
-from textcat.native.primitives import largest, load, prefetch, store
-from textcat.sparse import Csr
+from textcat.data.sparse import Csr
+from textcat.runtime.native.kernel import F32, I32, I64, F32x2, Lanes, kernel
+from textcat.runtime.native.primitives import largest, load, prefetch, store
 
 
 class ClassScales(NamedTuple):

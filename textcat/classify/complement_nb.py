@@ -3,10 +3,9 @@ al. 2004): the winner is the class whose complement fits the document worst."""
 
 import numpy as np
 
-from textcat.classify.costs import class_weights
-from textcat.classify.decider import Training
+from textcat.classify.estimator import Training, class_weights
 from textcat.classify.naive_bayes import class_sums, complement, log_likelihood
-from textcat.linear import Linear
+from textcat.numeric.linear import Linear
 from textcat.options.classifier import ClassifierOptions
 
 from_state = Linear.from_state

@@ -9,23 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from textcat.classify.costs import side_weights
-from textcat.classify.decider import Training
-from textcat.native.kernel import F32, F32x2, I32x2
-from textcat.neighbors.search import Search
+from textcat.classify.estimator import Training, side_weights
+from textcat.data.ragged import Ragged
+from textcat.data.rows import Rows, reciprocal
+from textcat.data.scores import Reason
+from textcat.data.sparse import Csr, Index
+from textcat.data.state import State, array, csr_state, read_csr, read_rows, require, rows_state, strings
+from textcat.numeric.neighbors.search import Search
 from textcat.options.classifier import ClassifierOptions
-from textcat.ragged import Ragged
-from textcat.rows import Rows, reciprocal
-from textcat.scoring import Reason
-from textcat.sparse import Csr, Index
-from textcat.state import State, array, csr_state, read_csr, read_rows, require, rows_state, strings
+from textcat.runtime.native.kernel import F32, F32x2, I32x2
 
 _PRIOR = 1e-3
 """Where nobody votes, the classes' sizes decide, with this much of a vote's weight."""
 
 
 @dataclass(frozen=True, eq=False)
-class Voters:
+class NearestNeighbors:
     search: Search
     members: Csr
     ids: list[str]
@@ -71,15 +70,15 @@ class Voters:
         return voters, weights.astype(np.float32)
 
 
-def fit(training: Training, options: ClassifierOptions, _seed: int) -> Voters:
+def fit(training: Training, options: ClassifierOptions, _seed: int) -> NearestNeighbors:
     rows, targets, ids = training
     weights = side_weights(targets, options.class_weight)[0].astype(np.float32)
-    return Voters(Search(rows, options.similarity), targets.members, ids, weights, options)
+    return NearestNeighbors(Search(rows, options.similarity), targets.members, ids, weights, options)
 
 
-def from_state(state: State, options: ClassifierOptions, width: int, classes: int) -> Voters:
+def from_state(state: State, options: ClassifierOptions, width: int, classes: int) -> NearestNeighbors:
     rows = read_rows(state["rows"], width)
     members, ids = read_csr(state["members"], classes, len(rows)), strings(state, "ids", len(rows))
     weights = array(state, "class_weights", np.float32, classes)
     require((weights > 0).all(), "its class weights are out of range")
-    return Voters(Search(rows, options.similarity), members, ids, weights, options)
+    return NearestNeighbors(Search(rows, options.similarity), members, ids, weights, options)

@@ -1,8 +1,8 @@
 """L2-regularised logistic regression, one against the rest."""
 
-from textcat.classify.decider import Training
 from textcat.classify.dual import solve
-from textcat.linear import Linear
+from textcat.classify.estimator import Training
+from textcat.numeric.linear import Linear
 from textcat.options.classifier import ClassifierOptions
 
 from_state = Linear.from_state

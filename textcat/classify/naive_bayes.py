@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from textcat.classify.costs import class_weights
-from textcat.classify.decider import Training
+from textcat.classify.estimator import Training, class_weights
+from textcat.data.rows import Rows
+from textcat.data.sparse import Csr
 from textcat.errors import UsageError
-from textcat.linear import Linear
-from textcat.native.kernel import F32x2
+from textcat.numeric.linear import Linear
 from textcat.options.classifier import ClassifierOptions
-from textcat.rows import Rows
-from textcat.sparse import Csr
+from textcat.runtime.native.kernel import F32x2
 
 from_state = Linear.from_state
 

@@ -1,13 +1,13 @@
 """The support vector machine: one against the rest, with the squared hinge."""
 
-from textcat.classify.decider import Decider, Training
 from textcat.classify.dual import solve
-from textcat.linear import Linear
+from textcat.classify.estimator import Estimator, Training
+from textcat.data.state import State
+from textcat.numeric.linear import Linear
 from textcat.options.classifier import ClassifierOptions
-from textcat.state import State
 
 
-def fit(training: Training, options: ClassifierOptions, seed: int) -> Decider:
+def fit(training: Training, options: ClassifierOptions, seed: int) -> Estimator:
     if options.kernel == "linear":
         return solve(training.rows, training.targets, options, seed, logistic=False)
     from textcat.classify.kernel_svm import KernelMachine
@@ -15,7 +15,7 @@ def fit(training: Training, options: ClassifierOptions, seed: int) -> Decider:
     return KernelMachine.fit(training, options, seed)
 
 
-def from_state(state: State, options: ClassifierOptions, width: int, classes: int) -> Decider:
+def from_state(state: State, options: ClassifierOptions, width: int, classes: int) -> Estimator:
     if options.kernel == "linear":
         return Linear.from_state(state, options, width, classes)
     from textcat.classify.kernel_svm import KernelMachine

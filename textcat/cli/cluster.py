@@ -43,10 +43,9 @@ def cluster(
       textcat cluster news/ -k 8 --save-model topics.joblib --copy-to sorted/
       textcat cluster labelled/ -k 5 | textcat evaluate
     """
-    from textcat.corpus.results import open_results, result_format
-    from textcat.pipeline import clustering
-    from textcat.pipeline.model import Model
+    from textcat.io.formats.results import open_results, result_format
     from textcat.report.answers import AnswerTable
+    from textcat.tasks import cluster as clustering
 
     run.check_outputs(output, copy_to, save_model, report)
     result_format(output, as_json)
@@ -60,13 +59,13 @@ def cluster(
     )
     found = clustering.cluster(dataset, options, run.seed)
     labelled = any(dataset.counts.labels)
-    table = AnswerTable(Model(found.recipe, found.space, None), AnswerOptions(), labelled, one_row_each=True)
+    table = AnswerTable("cluster", AnswerOptions(), labelled, one_row_each=True)
     with suppress(BrokenPipeError), ExitStack() as files:
         results = files.enter_context(
             open_results(output, table.columns, as_json=as_json, keep_columns=keep_columns, live=False)
         )
         if described:
-            from textcat.report.cluster_files import ClusterFiles, stage_files
+            from textcat.cli.cluster_files import ClusterFiles, stage_files
 
             summary = stage_files(
                 files, ClusterFiles(save_model, report, copy_to), found, excerpts, documents

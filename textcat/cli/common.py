@@ -4,22 +4,71 @@ import functools
 import logging
 import sys
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.exceptions import NoArgsIsHelpError
+from click.shell_completion import CompletionItem
 
-from textcat.cli.declared import Declared, SectionedCommand
-from textcat.corpus.source import Source
 from textcat.errors import UsageError
+from textcat.io.read.source import Source
 from textcat.notices import log, show_progress_bars
+from textcat.options.features import FeatureOptions, RepresentationOptions
 from textcat.options.reading import ReadOptions
 from textcat.options.run import JobsOption, SchedulerOption, SeedOption
-from textcat.options.spec import Typed, build, options_of, parse
-from textcat.parallel import workers
+from textcat.options.spec import SWITCH, Option, Typed, build, options_of, parse
+from textcat.options.text import TextOptions
+from textcat.runtime.parallel import Map, workers
+
+OWN = "Options"
+_SECTIONS = {
+    TextOptions: "Text options",
+    FeatureOptions: "Feature options",
+    RepresentationOptions: "Representation options",
+    ReadOptions: "Input options",
+}
+_REPRESENTATION = {each.name for each in options_of(RepresentationOptions)}
+
+
+class Declared(click.Option):
+    def __init__(self, declared: Option, group: type) -> None:
+        kind, switch = declared.kind, declared.kind is SWITCH
+        shown = not switch and declared.default not in (None, (), "")
+        super().__init__(
+            [declared.flag, declared.name],
+            is_flag=switch or None,
+            metavar=f"[{kind.metavar}]" if "|" in kind.metavar else kind.metavar or None,
+            multiple=declared.repeatable,
+            help=declared.help + (f"  [default: {declared.default}]" if shown else ""),
+        )
+        self.name, self._kind = declared.name, kind  # click would lower the case of -C
+        self.section = _SECTIONS.get(RepresentationOptions if self.name in _REPRESENTATION else group, OWN)
+
+    def shell_complete(self, _context: Any, start: str) -> list[CompletionItem]:
+        if "FILE" in self._kind.metavar:
+            return [CompletionItem(start, type="file")]
+        return [CompletionItem(name) for name in self._kind.choices if name.startswith(start)]
+
+
+class SectionedCommand(click.Command):
+    """Lists the command's own options first, then those of each stage."""
+
+    def sections(self, context: click.Context) -> dict[str, list[tuple[str, str]]]:
+        found: dict[str, list[tuple[str, str]]] = {title: [] for title in (OWN, *_SECTIONS.values())}
+        for parameter in self.get_params(context):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(context)):
+                found[getattr(parameter, "section", OWN)].append(record)
+        return {title: records for title, records in found.items() if records}
+
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, records in self.sections(context).items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
 
 if TYPE_CHECKING:
-    from textcat.corpus.reader import Documents, MatrixInput
+    from textcat.io.read.reader import Documents, MatrixInput
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
@@ -48,7 +97,7 @@ class Run:
         self, main: str | None, *others: str | None, also_read: Collection[str | None] = ()
     ) -> None:
         """With no name, the `main` output is standard output, unless another has taken that."""
-        from textcat.store.atomic import check_outputs, descriptor_of
+        from textcat.io.write.atomic import check_outputs, descriptor_of
 
         if main is None and not any(descriptor_of(other) == 1 for other in others if other):
             main = "-"
@@ -56,7 +105,7 @@ class Run:
 
     def open_for_answers(self, *, origins: bool) -> "Documents | MatrixInput":
         """INPUT; with `origins`, as --keep-columns and --copy-to need it."""
-        from textcat.corpus.reader import MatrixInput, open_input
+        from textcat.io.read.reader import MatrixInput, open_input
 
         opened = open_input(self.source, origins=origins)
         if origins and isinstance(opened, MatrixInput):
@@ -88,7 +137,7 @@ def command(*groups: type, lists: Collection[type] = ()) -> Decorator:
             }
             typed = {o.name: value if o.name in unparsed else parse(o, value) for o, value in given.items()}
             files = [value for each, value in given.items() if "FILE" in each.kind.metavar]
-            with workers(build(JobsOption, typed).jobs, build(SchedulerOption, typed).scheduler):
+            with _cluster(typed) as remote, workers(build(JobsOption, typed).jobs, remote):
                 function(Run(typed, paths, files), **values)
 
         made = click.command(function.__name__, cls=SectionedCommand)(start)
@@ -132,3 +181,11 @@ def _set_volume(quiet: bool, verbose: bool) -> None:
         else logging.WARNING
     )
     show_progress_bars(terminal and not quiet)
+
+
+def _cluster(typed: Typed) -> AbstractContextManager[Map | None]:
+    if address := build(SchedulerOption, typed).scheduler:
+        from textcat.runtime.remote import connect
+
+        return connect(address)
+    return nullcontext()

@@ -5,7 +5,6 @@ import click
 from textcat.cli.common import PATH, Run, command, json_option, output_option
 from textcat.errors import UsageError
 from textcat.options.evaluation import LISTED, FoldOptions, GateOptions
-from textcat.options.features import FeatureOptions
 from textcat.options.run import SchedulerOption, SeedOption, TuneOptions
 from textcat.options.spec import build
 
@@ -40,13 +39,12 @@ def evaluate(
     With --folds, the options of train apply, and take comma lists. The defaults shown are those of
     --preset textbook; on raw text the preset is accurate, which changes some.
     """
-    from textcat.corpus.reader import open_input
-    from textcat.corpus.results import result_format
+    from textcat.cli.evaluation_files import Outputs, write_evaluation
     from textcat.evaluation.gates import check_floors, enforce
-    from textcat.evaluation.judging import judge_model, judge_results
-    from textcat.evaluation.truth import read_truth
-    from textcat.pipeline.model import load_model
-    from textcat.report.outputs import Outputs, write_evaluation
+    from textcat.io.formats.results import result_format
+    from textcat.io.read.reader import open_input
+    from textcat.model.models import load_model
+    from textcat.tasks.evaluate import judge_model, judge_results, read_truth
 
     _check_usage(run, model, baseline, truth, rules)
     if errors is not None:
@@ -89,5 +87,3 @@ def _check_usage(
         raise UsageError("--model tests a saved model and --folds trains new ones; give one of the two")
     elif truth is not None:
         raise UsageError("--truth does nothing with --folds; give labelled INPUT, or --labels FILE")
-    elif run.typed.get("classifier") == "rules":
-        run.refuse(FeatureOptions, because="for rules alone")

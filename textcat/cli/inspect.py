@@ -18,9 +18,10 @@ def inspect(run: Run, output: str | None, as_json: bool, top: int) -> None:
     """
     import orjson
 
-    from textcat.corpus.sink import report_file
-    from textcat.pipeline.files import open_any
-    from textcat.report.inspection import describe, render
+    from textcat.io.write.sink import report_file
+    from textcat.report.inspection import render
+    from textcat.tasks.inputs import open_any
+    from textcat.tasks.inspect import describe
 
     run.check_outputs(output)
     opened = open_any(run.source)

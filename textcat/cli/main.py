@@ -14,7 +14,7 @@ import click
 from textcat import __version__
 from textcat.errors import CheckFailed, TextcatError, UsageError
 from textcat.notices import log
-from textcat.parallel import ONE_BLAS_THREAD
+from textcat.runtime.parallel import ONE_BLAS_THREAD
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -155,8 +155,8 @@ def _mark_failure(arguments: list[str]) -> None:
     """Tell the next stage, also when this one failed before its options were understood."""
     if not arguments or arguments[0] not in _STAGES:
         return
-    from textcat.corpus.failure import mark_output
-    from textcat.store.atomic import check_outputs
+    from textcat.io.formats.failure import mark_output
+    from textcat.io.write.atomic import check_outputs
 
     command = _load(arguments[0])
     typed = command.make_context(None, arguments[1:], resilient_parsing=True, ignore_unknown_options=True)

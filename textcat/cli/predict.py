@@ -33,17 +33,17 @@ def predict(
       tail -f tickets.log | textcat predict model.joblib
       textcat predict model.joblib tickets.csv --keep-columns -o labelled.csv
     """
-    from textcat.corpus.reader import MatrixInput
-    from textcat.corpus.results import open_results
-    from textcat.pipeline import predicting
-    from textcat.pipeline.model import load_model
-    from textcat.report.answers import AnswerTable
+    from textcat.io.formats.results import open_results
+    from textcat.io.read.reader import MatrixInput
+    from textcat.model import predict as predicting
+    from textcat.model.models import load_model
+    from textcat.report.answers import AnswerTable, answer_column, copy_folders
 
     run.check_outputs(output, copy_to, also_read=[model_path])
     options, model = build(AnswerOptions, run.typed), load_model(model_path)
     opened = run.open_for_answers(origins=keep_columns or bool(copy_to))
     labelled, batches = predicting.predict(model, model_path, opened, options)
-    table, answered = AnswerTable(model, options, labelled, one_row_each=keep_columns), 0
+    table, answered = AnswerTable(answer_column(model), options, labelled, one_row_each=keep_columns), 0
     live, own = (False, None) if isinstance(opened, MatrixInput) else (opened.live, opened.table)
     with ExitStack() as stack:
         results = stack.enter_context(
@@ -53,9 +53,9 @@ def predict(
         )
         copies = None
         if copy_to:
-            from textcat.corpus.copies import open_copies
+            from textcat.io.write.copies import open_copies
 
-            copies = stack.enter_context(open_copies(copy_to))
+            copies, folders = stack.enter_context(open_copies(copy_to)), copy_folders(model)
         for documents, answers in batches:
             # A reader that stops early ends the run, unless there are copies to finish.
             with suppress(BrokenPipeError) if copies else nullcontext():
@@ -63,6 +63,6 @@ def predict(
             answered += len(documents)
             if copies:
                 for document, labels in zip(documents, answers.labels, strict=True):
-                    for folder in table.folders(labels):
+                    for folder in folders(labels):
                         copies.add(document, folder)
     log.info("Answered for %s.", plural(answered, "document"))

@@ -19,10 +19,10 @@ def preprocess(run: Run, output: str | None, like: str | None) -> None:
       textcat preprocess mail/ -o clean/
       textcat preprocess mail/ | textcat vectorize -o mail.npz
     """
-    from textcat.corpus.preprocessed import is_stream, write_corpus
-    from textcat.corpus.reader import Documents, open_input
-    from textcat.pipeline import preprocessing
-    from textcat.pipeline.files import load_recipe
+    from textcat.io.formats.corpus import is_stream, write_corpus
+    from textcat.io.read.reader import Documents, open_input
+    from textcat.model import corpus as preprocessing
+    from textcat.tasks.inputs import load_recipe
 
     run.check_outputs(output, also_read=[like])
     documents = open_input(run.source, any_tree=not is_stream(output))

@@ -28,10 +28,10 @@ def similar(run: Run, query: tuple[str, ...], output: str | None, as_json: bool)
       textcat similar mail/ --query new.txt
       textcat similar mail/ --groups --min-score 0.95
     """
-    from textcat.corpus.reader import Documents, open_input
-    from textcat.corpus.results import open_results
-    from textcat.pipeline.dataset import read_dataset
-    from textcat.pipeline.similarity import fit_for_comparing, group_rows, neighbor_rows, query_source
+    from textcat.io.formats.results import open_results
+    from textcat.io.read.reader import Documents, open_input
+    from textcat.model.dataset import read_dataset
+    from textcat.tasks.similar import fit_for_comparing, group_rows, neighbor_rows, query_source
 
     options, source = build(SimilarOptions, run.typed), run.source
     if query and options.groups:

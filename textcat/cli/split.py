@@ -23,9 +23,9 @@ def split(run: Run, train: str, test: str) -> None:
 
     Identical texts stay on one side.
     """
-    from textcat.corpus.reader import Documents, open_input
-    from textcat.corpus.subsets import write_subsets
-    from textcat.evaluation.holdout import hold_out
+    from textcat.io.read.reader import Documents, open_input
+    from textcat.io.write.subsets import write_subsets
+    from textcat.tasks.split import hold_out
 
     run.check_outputs(train, test)
     opened = open_input(run.source, origins=True)

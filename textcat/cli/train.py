@@ -5,7 +5,7 @@ import click
 
 from textcat.cli.common import PATH, Run, command, output_option
 from textcat.notices import log, plural
-from textcat.options.classifier import ClassifierOptions
+from textcat.options.classifier import ClassifierOptions, method_of
 from textcat.options.features import FeatureOptions
 from textcat.options.run import PresetOption, SchedulerOption, SeedOption, TuneOptions
 from textcat.options.text import TextOptions
@@ -27,24 +27,26 @@ def train(run: Run, output: str, rules: str | None) -> None:
     The defaults shown are those of --preset textbook. On raw text the preset is accurate, which chooses
     features and parameters by the corpus; inspect shows them.
     """
-    from textcat.corpus.reader import open_input
-    from textcat.evaluation.learning import learn, rules_alone
-    from textcat.pipeline.model import save_model
-    from textcat.store.atomic import is_direct
+    from textcat.io.read.reader import open_input
+    from textcat.io.write.atomic import is_direct
+    from textcat.model.models import FittedModel, Model, save_model
+    from textcat.model.rules import rules_alone
+    from textcat.tasks.train import learn
 
     run.check_outputs(output, also_read=[rules])
-    method = run.typed.get("classifier")
-    if method == "rules" or (rules and method is None and not run.paths and not _input_is_piped()):
-        run.refuse(TuneOptions, FeatureOptions, because="for rules alone")
+    model: Model
+    unchosen = rules and "classifier" not in run.typed
+    if not method_of(run.typed).learns or (unchosen and not run.paths and not _input_is_piped()):
+        run.refuse(TuneOptions, because="for rules alone")
         model = rules_alone(rules, run.typed, open_input(run.source) if run.paths else None)
     else:
         model = learn(open_input(run.source), run.typed, rules)
     save_model(model, output)
     if "tune" in run.typed:
-        from textcat.evaluation.axes import as_options
+        from textcat.evaluation.tuning import as_options
 
         click.echo(as_options(model.recipe, run.typed), err=is_direct(output))
-    columns = "" if model.space is None else f" and {plural(model.space.width, 'column')}"
+    columns = f" and {plural(model.space.width, 'column')}" if isinstance(model, FittedModel) else ""
     log.info("Saved a model of %s%s to %s.", plural(len(model.classes), "class"), columns, output)
 
 

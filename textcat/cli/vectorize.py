@@ -19,11 +19,11 @@ def vectorize(run: Run, output: str | None, like: str | None) -> None:
       textcat vectorize mail/ -o train.npz
       textcat vectorize held-out/ --like train.npz -o test.npz
     """
-    from textcat.corpus.reader import open_input
-    from textcat.corpus.sink import stage_output
-    from textcat.pipeline.dataset import read_dataset
-    from textcat.pipeline.files import load_like
-    from textcat.pipeline.matrices import save_matrix
+    from textcat.io.read.reader import open_input
+    from textcat.io.write.sink import stage_output
+    from textcat.model.dataset import read_dataset
+    from textcat.model.matrices import save_matrix
+    from textcat.tasks.inputs import load_like
 
     run.check_outputs(output, also_read=[like])
     source = run.source

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from textcat.cluster.task import Task
+from textcat.data.rows import Rows
+from textcat.data.sparse import Index
 from textcat.errors import InputError
-from textcat.native.kernel import F64
-from textcat.neighbors.products import Products
-from textcat.parallel import run_all
-from textcat.rows import Rows
-from textcat.sparse import Index
+from textcat.numeric.neighbors.products import Products
+from textcat.runtime.native.kernel import F64
+from textcat.runtime.parallel import run_all
 
 _BYTES_PER_PAIR = 17
 """A distance, the copy that scipy works on, and its check that each is finite."""

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from textcat.linear import Linear
-from textcat.native.kernel import I32, F32x2
-from textcat.parallel import parallel_map, spans
-from textcat.rows import Rows
-from textcat.sparse import ROWS_PER_TASK, Index
-from textcat.state import State, array, require
+from textcat.data.rows import Rows
+from textcat.data.sparse import ROWS_PER_TASK, Index
+from textcat.data.state import State, array, require
+from textcat.numeric.linear import Linear
+from textcat.runtime.native.kernel import I32, F32x2
+from textcat.runtime.parallel import parallel_map, spans
 
 MOST_WEIGHTS = 2**26
 """Columns times clusters. Beyond this, the rarest terms take no part."""

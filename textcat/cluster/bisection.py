@@ -7,10 +7,10 @@ import numpy as np
 from textcat.cluster.assigner import Assigner
 from textcat.cluster.spherical import on_shared_terms, refine
 from textcat.cluster.task import Task
-from textcat.kmeans.hartigan import RESTART_WORK
-from textcat.parallel import parallel_map
-from textcat.rows import Rows
-from textcat.sparse import Index
+from textcat.data.rows import Rows
+from textcat.data.sparse import Index
+from textcat.numeric.kmeans import RESTART_WORK
+from textcat.runtime.parallel import parallel_map
 
 
 class _Split(NamedTuple):

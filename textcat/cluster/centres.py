@@ -8,12 +8,12 @@ import numpy as np
 from textcat.cluster.assigner import Assigner, narrow
 from textcat.cluster.geometry import cosines
 from textcat.cluster.summary import Summary
-from textcat.lazy import cached_property
-from textcat.neighbors.products import Products
-from textcat.rows import Rows
-from textcat.scoring import Reason, Scores
-from textcat.sparse import Index
-from textcat.state import State, read_rows, require, rows_state
+from textcat.data.rows import Rows
+from textcat.data.scores import Reason, Scores
+from textcat.data.sparse import Index
+from textcat.data.state import State, read_rows, require, rows_state
+from textcat.numeric.neighbors.products import Products
+from textcat.runtime.lazy import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,21 @@
-"""Where the clusters lie, and how well each document fits its own."""
+"""Where the clusters lie, and how well each document fits its own.
+
+The silhouette by cosine distance, exact and in linear time.
+
+For unit rows, the mean cosine to the documents of a cluster is the dot product with their mean, so no
+pair of documents is ever compared.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from textcat.cluster.silhouette import silhouettes
-from textcat.kmeans.groups import cluster_sums
-from textcat.native.kernel import F32, F64, F32x2
-from textcat.neighbors.products import Products
-from textcat.parallel import parallel_map, spans
-from textcat.rows import Rows
-from textcat.sparse import ROWS_PER_TASK, Index
+from textcat.data.rows import Rows
+from textcat.data.sparse import ROWS_PER_TASK, Index
+from textcat.numeric.groups import cluster_sums
+from textcat.numeric.neighbors.products import Products
+from textcat.runtime.native.kernel import F32, F64, F32x2
+from textcat.runtime.parallel import parallel_map, spans
 
 
 class Geometry(NamedTuple):
@@ -44,3 +49,17 @@ def measure(rows: Rows, labels: Index, *, unit_first: bool = True) -> Geometry:
 
 def cosines(centres: Products, unit: Rows) -> F32x2:
     return centres.of(unit)[:, : centres.size].clip(-1, 1)
+
+
+def silhouettes(products: F32x2, labels: Index, sizes: Index) -> F64:
+    """Each document's (b - a) / max(a, b), or 0 if it is alone in its cluster.
+
+    `products` holds, for any of the unit rows, the dot product with the sum of each of two or more clusters.
+    """
+    own, others = (np.arange(len(labels)), labels), sizes[labels] - 1
+    inside = (1 - (products[own] - 1) / others.clip(1)).clip(0)
+    distances = (1 - products / sizes).clip(0)
+    distances[own] = np.inf
+    outside = distances.min(axis=1)
+    scale = np.maximum(inside, outside)
+    return np.divide(outside - inside, scale, out=np.zeros(len(labels)), where=(others > 0) & (scale > 0))

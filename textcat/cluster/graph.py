@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.linalg import Product, by_columns, inner, turned
-from textcat.native.kernel import F32, I32, I64, F32x2, F64x2, kernel
-from textcat.neighbors.graph import neighbor_graph
-from textcat.neighbors.selection import Neighbors
-from textcat.ragged import Ragged
-from textcat.rows import Rows, reciprocal
-from textcat.sparse import Csr, Index, merge, offsets
+from textcat.data.ragged import Ragged
+from textcat.data.rows import Rows, reciprocal
+from textcat.data.sparse import Csr, Index, merge, offsets
+from textcat.numeric.linalg import Product, by_columns, inner, rotated
+from textcat.numeric.neighbors.graph import neighbor_graph
+from textcat.numeric.neighbors.search import Neighbors
+from textcat.runtime.native.kernel import F32, I32, I64, F32x2, F64x2, kernel
 
 FEWEST_NEIGHBORS, MOST_NEIGHBORS = 20, 60
 DIFFUSION_STEPS = 4
@@ -103,12 +103,12 @@ def _leading_pairs(matrix: Csr, trivial: F32, count: int, seed: int) -> tuple[F3
     cut = 0.0
     for _ in range(_ROUNDS):
         basis = by_columns(_damping_below(cut, matrix, trivial), basis, _COLUMNS)
-        squares, turn = np.linalg.eigh(inner(basis, basis))
-        basis = turned(basis, turn / np.sqrt(squares.clip(squares[-1] * 1e-12)))
+        squares, rotation = np.linalg.eigh(inner(basis, basis))
+        basis = rotated(basis, rotation / np.sqrt(squares.clip(squares[-1] * 1e-12)))
         least_grown = basis[:, :1].copy()
         cut = max(float(np.vdot(least_grown, matrix.dot(least_grown))), 0)
     values, rotation = np.linalg.eigh(inner(basis, by_columns(matrix.dot, basis, _COLUMNS)))
-    return values.astype(np.float32), turned(basis, rotation)
+    return values.astype(np.float32), rotated(basis, rotation)
 
 
 def _damping_below(cut: float, matrix: Csr, trivial: F32) -> Product:

@@ -4,9 +4,9 @@ import numpy as np
 
 from textcat.cluster.assigner import Assigner, narrow, usable_columns
 from textcat.cluster.task import Task
-from textcat.kmeans.groups import membership
-from textcat.kmeans.hartigan import KMeans
-from textcat.linear import Linear
+from textcat.numeric.groups import membership
+from textcat.numeric.kmeans import KMeans
+from textcat.numeric.linear import Linear
 
 
 def fit(task: Task, k: int) -> Assigner:

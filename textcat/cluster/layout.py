@@ -7,11 +7,11 @@ clusters count less, so the map shows the clustering and is no independent evide
 import numpy as np
 
 from textcat.cluster.graph import Neighborhoods
-from textcat.kmeans.groups import cluster_sums
-from textcat.native.kernel import F32x2
-from textcat.neighbors.products import Products
-from textcat.rows import Rows, reciprocal
-from textcat.sparse import Index
+from textcat.data.rows import Rows, reciprocal
+from textcat.data.sparse import Index
+from textcat.numeric.groups import cluster_sums
+from textcat.numeric.neighbors.products import Products
+from textcat.runtime.native.kernel import F32x2
 
 _NEIGHBORS = 10
 _STEPS = 250

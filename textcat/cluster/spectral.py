@@ -5,8 +5,8 @@ import numpy as np
 from textcat.cluster.graph import Graph
 from textcat.cluster.spherical import nearest_direction
 from textcat.cluster.task import GRAPH_DOCUMENTS, Task
-from textcat.kmeans.hartigan import KMeans
-from textcat.sparse import Index
+from textcat.data.sparse import Index
+from textcat.numeric.kmeans import KMeans
 
 MOST_DOCUMENTS = 50_000
 MOST_DIMENSIONS = 256
@@ -21,7 +21,7 @@ def fit(task: Task, k: int) -> Index:
     if len(graph) < len(task.distinct):
         labels = nearest_direction(task.rows.take(graph.documents).unit(), found, k).assign(task.rows)
     labels[graph.documents] = found
-    return labels[task.twins]
+    return labels[task.duplicates]
 
 
 def cut(graph: Graph, k: int, seed: int) -> Index:

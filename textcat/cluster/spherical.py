@@ -4,11 +4,10 @@ import numpy as np
 
 from textcat.cluster.assigner import Assigner, narrow, usable_columns
 from textcat.cluster.task import Task
-from textcat.kmeans.groups import membership
-from textcat.kmeans.hartigan import KMeans
-from textcat.linear import Linear
-from textcat.rows import Rows, reciprocal
-from textcat.sparse import Index
+from textcat.data.rows import Rows
+from textcat.data.sparse import Index
+from textcat.numeric.groups import membership, nearest_centre
+from textcat.numeric.kmeans import KMeans
 
 
 def fit(task: Task, k: int) -> Assigner:
@@ -29,6 +28,4 @@ def on_shared_terms(unit: Rows, k: int) -> KMeans:
 
 def nearest_direction(unit: Rows, labels: Index, k: int) -> Assigner:
     columns = usable_columns(unit, k)
-    sums = narrow(unit, columns).sum_by(membership(labels, k))
-    sums *= reciprocal(np.sqrt(np.einsum("tc,tc->c", sums, sums, dtype=np.float64))).astype(np.float32)
-    return Assigner(columns, Linear.of(sums, np.zeros(k)))
+    return Assigner(columns, nearest_centre(narrow(unit, columns), membership(labels, k)))

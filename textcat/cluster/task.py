@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat.cluster.graph import Neighborhoods
-from textcat.lazy import cached_property
-from textcat.native.kernel import F32
+from textcat.data.rows import Rows
+from textcat.data.sparse import Index
+from textcat.numeric.splits import identical_rows
 from textcat.options.cluster import ClusterOptions
-from textcat.rows import Rows
-from textcat.sparse import Index
-from textcat.splits import identical_rows
+from textcat.runtime.lazy import cached_property
+from textcat.runtime.native.kernel import F32
 
 GRAPH_DOCUMENTS = 10_000
 
@@ -28,13 +28,13 @@ class Task:
     seed: int
 
     @cached_property
-    def twins(self) -> Index:
+    def duplicates(self) -> Index:
         """For each row, the first that is the same."""
         return identical_rows(self.rows.to_csr())
 
     @cached_property
     def distinct(self) -> Index:
-        return np.flatnonzero(self.twins == np.arange(len(self.twins)))
+        return np.flatnonzero(self.duplicates == np.arange(len(self.duplicates)))
 
     @cached_property
     def neighborhoods(self) -> Neighborhoods:

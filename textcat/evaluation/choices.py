@@ -1,14 +1,24 @@
-"""From options with comma lists to the rows of a comparison."""
+"""The rows of a comparison, from options with comma lists, and the datasets that they need."""
 
 import math
 import os
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
 from textcat.errors import UsageError
+from textcat.io.read.reader import Documents, MatrixInput
+from textcat.io.read.source import Part
+from textcat.model.corpus import open_corpus
+from textcat.model.dataset import Dataset, dataset_from, read_dataset, tally_corpus
+from textcat.options.classifier import method_of
 from textcat.options.evaluation import LISTED
+from textcat.options.features import FeatureOptions
 from textcat.options.idle import check_classifiers, check_features, idle_options
+from textcat.options.presets import TRAINING_PRESET
+from textcat.options.run import PresetOption
 from textcat.options.spec import SWITCH, Option, Typed, options_of, parse
+from textcat.options.text import TextOptions
 
 MOST_ROWS = 1000
 
@@ -25,7 +35,7 @@ class Choice(NamedTuple):
 
     @property
     def rules_only(self) -> bool:
-        return self.typed.get("classifier") == "rules"
+        return not method_of(self.typed).learns
 
     def stage(self, *groups: type) -> tuple[Any, ...]:
         """Equal for rows that run these stages alike."""
@@ -59,3 +69,45 @@ def _values(declared: Option, given: Any) -> list[tuple[Any, Any]]:
     parts = [given] if whole else [part.strip() for part in given.split(",")]
     values = [(parse(declared, part), part) for part in parts]
     return [(value, part if isinstance(value, tuple) else value) for value, part in values]
+
+
+class Replay:
+    """An input that can be opened again and again, though it came through a pipe."""
+
+    def __init__(self, opened: Documents | MatrixInput) -> None:
+        self._opened = opened
+        self._batches = list(opened.batches()) if isinstance(opened, Documents) else None
+
+    @property
+    def texts(self) -> list[str] | None:
+        return None if self._batches is None else [each.text for batch in self._batches for each in batch]
+
+    def open(self) -> Documents | MatrixInput:
+        opened = self._opened
+        if isinstance(opened, MatrixInput):
+            opened.file.seek(0)
+            return opened
+        part = Part(self._batches or [], opened.labelled, opened.recipe, opened.total, hint=opened.label_hint)
+        return Documents(opened.name, part)
+
+
+def datasets_for(replay: Replay, choices: Sequence[Choice]) -> Iterator[tuple[Dataset, list[Choice]]]:
+    """Each distinct dataset, with the rows that use it."""
+    for same_text in _grouped(choices, PresetOption, TextOptions):
+        groups, opened = _grouped(same_text, FeatureOptions), replay.open()
+        if isinstance(opened, MatrixInput):
+            yield from (
+                (read_dataset(replay.open(), group[0].typed, TRAINING_PRESET), group) for group in groups
+            )
+            continue
+        corpus = open_corpus(opened, same_text[0].typed, TRAINING_PRESET)
+        tally = tally_corpus(corpus, [group[0].typed for group in groups])
+        for group in groups:
+            yield dataset_from(tally, corpus, group[0].typed, last_use=group is groups[-1]), group
+
+
+def _grouped(choices: Sequence[Choice], *stages: type) -> list[list[Choice]]:
+    groups: dict[object, list[Choice]] = {}
+    for choice in choices:
+        groups.setdefault(choice.stage(*stages), []).append(choice)
+    return list(groups.values())

@@ -1,19 +1,20 @@
 """Answers beside the truth, from a file of results or from a model."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 
 import numpy as np
 
-from textcat.corpus.reader import Documents, MatrixInput, Results
-from textcat.document import Labels
+from textcat.data.document import Labels
 from textcat.errors import InputError
-from textcat.lazy import cached_property
-from textcat.metrics.outcomes import Floats, Outcomes
+from textcat.io.read.reader import Documents, MatrixInput, Results
+from textcat.metrics.classes import Floats, Outcomes, ratio
+from textcat.model.models import ClusterModel, Model
+from textcat.model.predict import predict
 from textcat.notices import log, plural, some
 from textcat.options.run import AnswerOptions
-from textcat.pipeline.model import Model
-from textcat.pipeline.predicting import predict
+from textcat.runtime.lazy import cached_property
 
 _GIVE_TRUTH = "give labelled documents, --labels FILE or --truth INPUT"
 
@@ -66,11 +67,12 @@ def from_results(results: Results) -> Evidence:
 
 def from_model(model: Model, path: str, opened: Documents | MatrixInput, *, in_detail: bool) -> Evidence:
     """`in_detail` keeps what a list of errors needs: the texts, and the true labels' own scores."""
-    ranked = in_detail and not model.multilabel and not model.clusters
+    clusters = isinstance(model, ClusterModel)
+    ranked = in_detail and not model.multilabel and not clusters
     found = Evidence(
         *(opened.name, [], [], [], []),
         texts=[] if in_detail and isinstance(opened, Documents) else None,
-        clusters=model.clusters,
+        clusters=clusters,
         several_answers=model.multilabel,
         truth_scores=[] if ranked else None,
     )
@@ -111,3 +113,32 @@ def judged(evidence: Evidence, *, warn: bool = True) -> Evidence:
     if any(odd) and (evidence.clusters or not evidence.multilabel):
         return evidence.keep([not each for each in odd])
     return evidence
+
+
+def worst_first(evidence: Evidence) -> list[tuple[int, float]]:
+    """Each document that is not exactly right, with the confidence that speaks against its true label.
+
+    That is the best score of a wrong answer: 0 for a document that only lacks a label, as an abstention does.
+    Where the true label's own score is known, it is the answer's share of the two.
+    """
+    outcomes = evidence.outcomes
+    wrong, confidence = ~outcomes.given.shared, np.zeros(outcomes.documents)
+    np.maximum.at(confidence, outcomes.given.rows[wrong], evidence.given_scores[wrong])
+    if evidence.truth_scores is not None:
+        doubt = np.array(evidence.truth_scores) * _mix_ups(evidence)
+        confidence = ratio(confidence, confidence + doubt)
+    errors = np.flatnonzero(~outcomes.right)
+    errors = errors[np.argsort(-confidence[errors], kind="stable")]
+    return list(zip(errors.tolist(), confidence[errors].tolist(), strict=True))
+
+
+def _mix_ups(evidence: Evidence) -> Floats:
+    """For each document, how many have its two labels, either way round.
+
+    Between classes that the model often confuses, a confident error is more likely the model's own.
+    """
+    pairs = [
+        frozenset(truth + answer) for truth, answer in zip(evidence.truths, evidence.labels, strict=True)
+    ]
+    counts = Counter(pairs)
+    return np.array([counts[pair] for pair in pairs], np.float64)

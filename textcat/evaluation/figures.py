@@ -7,11 +7,10 @@ import numpy as np
 
 from textcat.errors import InputError
 from textcat.evaluation.evidence import Evidence
-from textcat.metrics.classes import Contingency, Pairs, confusion, overall_scores
+from textcat.metrics.classes import Contingency, Outcomes, Pairs, confusion, overall_scores, ratio
 from textcat.metrics.clusters import cluster_scores
 from textcat.metrics.confidence import Curve, precision_curve, reliability
-from textcat.metrics.intervals import intervals
-from textcat.metrics.outcomes import Outcomes, ratio
+from textcat.metrics.significance import intervals
 
 Figures = dict[str, Any]
 

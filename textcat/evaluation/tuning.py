@@ -1,10 +1,13 @@
-"""`train --tune`: change one option at a time, and keep a change that cross-validation clearly favours.
+"""The options that `--tune` may change, and the values that it tries.
+
+`train --tune`: change one option at a time, and keep a change that cross-validation clearly favours.
 
 Most changes do harm, and one fold shows it. So a round tries every change on one fold, and then takes the
 promising ones, best first, through the other folds for as long as they keep ahead.
 """
 
 import math
+import shlex
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,38 +15,93 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from textcat.classify.calibration import without_unmet
+from textcat.data.recipe import Recipe
 from textcat.errors import InputError
-from textcat.evaluation.axes import (
-    COUNTING_AXES,
-    METHOD_AXES,
-    WEIGHTING_AXES,
-    Axes,
-    Change,
-    changed,
-    changes,
-    open_axes,
-)
-from textcat.native.kernel import F64, F32x2
+from textcat.model.corpus import Corpus
+from textcat.model.dataset import Dataset, dataset_from, tally_corpus
+from textcat.model.fit import recipe_for
+from textcat.model.folds import Fold, fit_calibration, held_out, score_fold, stratified_folds
 from textcat.notices import log, plural, progress
-from textcat.options.idle import check_features
+from textcat.options.idle import check_features, idle_options
 from textcat.options.presets import LONG_DOCUMENT
-from textcat.options.spec import Typed
-from textcat.parallel import parallel_map
-from textcat.pipeline.dataset import Dataset, dataset_from, tally_corpus
-from textcat.pipeline.preprocessing import Corpus
-from textcat.pipeline.training import (
-    Fold,
-    fit_calibration,
-    held_out,
-    recipe_for,
-    score_fold,
-    stratified_folds,
-)
-from textcat.recipe import Recipe
+from textcat.options.run import SeedOption
+from textcat.options.spec import Typed, options_of
+from textcat.runtime.native.kernel import F64, F32x2
+from textcat.runtime.parallel import parallel_map
+
+Axes = dict[str, tuple[Any, ...]]
+Change = tuple[str, Any]
+
+COUNTING_AXES: Axes = {
+    "ngrams": (1, 2, 3),
+    "char_ngrams": ("none", "2-4", "3-5"),
+    "pair_weight": (0.0, 1.2),
+}
+WEIGHTING_AXES: Axes = {
+    "idf": ("smooth", "none"),
+    "tf": ("log", "binary", "bm25"),
+    "weight_by": ("none", "entropy"),
+    "char_weight": (0.5, 1.0, 1.4, 2.5),
+}
+METHOD_AXES: Axes = {
+    "class_scaling": (0.0, 0.25, 0.6, 0.9),
+    "C": (0.2, 0.5, 1.0, 3.0, 10.0, 30.0),
+    "gamma": (0.25, 0.5, 1.0, 2.0),
+    "alpha": (0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
+    "k": (1, 3, 5, 10, 20, 40, 80),
+    "vote": ("majority", "weighted"),
+    "class_weight": ("none", "sqrt", "balanced"),
+}
+
+
+def changes(recipe: Recipe, axes: Axes, harmless: set[Change]) -> Iterator[Change]:
+    """Each other choice of an option; for a number, the next either way and those beyond a harmless one."""
+    settings, possible = _settings(recipe), open_axes(recipe)
+    for name, values in axes.items():
+        if name not in possible:
+            continue
+        now = settings[name]
+        if not isinstance(now, int | float):
+            yield from ((name, value) for value in values if value != now)
+            continue
+        for further in [each for each in values[::-1] if each < now], [each for each in values if each > now]:
+            for value in further:
+                yield name, value
+                if (name, value) not in harmless:
+                    break
+
+
+def changed(recipe: Recipe, change: Change) -> Recipe:
+    name, value = change
+    stage = "classifier" if name in METHOD_AXES else "features"
+    return replace(recipe, **{stage: replace(getattr(recipe, stage), **{name: value})})
+
+
+def as_options(recipe: Recipe, typed: Typed) -> str:
+    """The tuned and typed options of `recipe`, ready to paste after `textcat train INPUT`."""
+    names = {*open_axes(recipe), *typed, "classifier"}
+    settings = recipe.settings() | dict.fromkeys(options_of(SeedOption), typed.get("seed"))
+    return " ".join(
+        f"{declared.flag} {shlex.quote(str(value))}"
+        for declared, value in settings.items()
+        if declared.name in names and isinstance(value, str | int | float)
+        if recipe.text is not None or declared.name not in COUNTING_AXES
+    )
+
+
+def open_axes(recipe: Recipe) -> set[str]:
+    """The axes that make a difference to this recipe."""
+    return {*COUNTING_AXES, *WEIGHTING_AXES, *METHOD_AXES} - idle_options(_settings(recipe))
+
+
+def _settings(recipe: Recipe) -> dict[str, Any]:
+    return {declared.name: value for declared, value in recipe.settings().items()}
+
 
 ENOUGH_HELD_OUT = 10_000
 HURDLES = {1: -0.5, 3: 0.5}
@@ -110,9 +168,9 @@ class _Search:
             if self._tries[change] < (MOST_TRIES if change in self._harmless else 1)
             and changed(start.recipe, change) not in self.tried
         ]
-        glimpses = dict(progress(self._glimpses(wanted), "trials", len(wanted)))
+        screened = dict(progress(self._screen_all(wanted), "trials", len(wanted)))
         self._tries.update(wanted)
-        leads = {change: self._lead(trial, change, 1) for change, trial in glimpses.items()}
+        leads = {change: self._lead(trial, change, 1) for change, trial in screened.items()}
         promising = sorted(
             (each for each in leads if leads[each] > HURDLES[1]), key=lambda each: -leads[each]
         )
@@ -121,7 +179,7 @@ class _Search:
             still_open = change in changes(self.best.recipe, axes, self._harmless)
             if still_open and time.monotonic() < self._deadline:
                 with suppress(InputError):  # such as a weighting that leaves no terms
-                    self._race(glimpses[change] if self.best is start else self._trial(change), change)
+                    self._race(screened[change] if self.best is start else self._trial(change), change)
 
     def outcome(self, trial: Trial, folds: int | None = None) -> tuple[F64, float]:
         """Each document's squared error of probabilities, plus 1 if it is wrong; and the accuracy."""
@@ -136,7 +194,7 @@ class _Search:
             trial.outcomes[folds] = losses, float(right.sum()) / max(1, len(rows))
         return trial.outcomes[folds]
 
-    def _glimpses(self, wanted: list[Change]) -> Iterator[tuple[Change, Trial]]:
+    def _screen_all(self, wanted: list[Change]) -> Iterator[tuple[Change, Trial]]:
         """Each change on the first fold, for at most half of the time that is left."""
         halfway = (time.monotonic() + self._deadline) / 2
 
@@ -145,10 +203,10 @@ class _Search:
                 if (change[0] in COUNTING_AXES) == counting and time.monotonic() < halfway:
                     yield change, self._trial(change)
 
-        glimpse = partial(_glimpse, self._folds[0], self._seed)
-        counting = parallel_map(partial(glimpse, self._counted), trials(True))
+        screen = partial(_screen, self._folds[0], self._seed)
+        counting = parallel_map(partial(screen, self._counted), trials(True))
         others = parallel_map(
-            partial(glimpse, partial(_reweighted, self.dataset)), trials(False), portable=True
+            partial(screen, partial(_reweighted, self.dataset)), trials(False), portable=True
         )
         return chain(counting, others)
 
@@ -189,14 +247,14 @@ class _Search:
 
 def _score(dataset: Dataset, recipe: Recipe, seed: int, fold: Fold) -> F32x2 | None:
     assert recipe.classifier is not None
-    return score_fold(dataset.counts, dataset.features, recipe.classifier, seed, fold)
+    return score_fold(dataset, recipe.classifier, seed, fold)
 
 
 def _reweighted(dataset: Dataset, trial: Trial) -> Dataset:
-    return replace(dataset, recipe=trial.recipe.up_to("features"))
+    return replace(dataset, recipe=trial.recipe.up_to("features"), stored=None)
 
 
-def _glimpse(
+def _screen(
     fold: Fold, seed: int, dataset_of: Callable[[Trial], Dataset], task: tuple[Change, Trial]
 ) -> tuple[Change, Trial]:
     change, trial = task

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from textcat.counts import Counts
+from textcat.data.counts import Counts
+from textcat.data.rows import Rows, reciprocal
+from textcat.data.sparse import Csr, side_by_side
+from textcat.data.state import State
+from textcat.data.vocabulary import Vocabulary
 from textcat.errors import InputError
 from textcat.features.representations.base import Bag, Representation, best_columns, check_size, read_columns
-from textcat.native.kernel import F32, I32
 from textcat.options.features import FeatureOptions
-from textcat.rows import Rows, reciprocal
-from textcat.sparse import Csr, side_by_side
-from textcat.state import State
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.native.kernel import F32, I32
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.counts import Targets
-from textcat.parallel import parallel_map
-from textcat.rows import reciprocal
-from textcat.sparse import Csr
+from textcat.data.counts import Targets
+from textcat.data.rows import reciprocal
+from textcat.data.sparse import Csr
+from textcat.runtime.parallel import parallel_map
 
 Cell = NDArray[np.float64]
 

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.native.kernel import F32, I32, I64, kernel
+from textcat.data.sparse import Csr
+from textcat.data.vocabulary import Bounds
 from textcat.options.features import FeatureOptions
-from textcat.parallel import run_all
-from textcat.sparse import Csr
-from textcat.vocabulary import Bounds
+from textcat.runtime.native.kernel import F32, I32, I64, kernel
+from textcat.runtime.parallel import run_all
 
 BM25_K1, BM25_B = 1.2, 0.75
 NORM_POWERS = {"none": 0, "l1": 1, "l2": 2}

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from textcat.metrics.classes import Pairs
-from textcat.metrics.outcomes import Integers
+from textcat.metrics.classes import Integers, Pairs
 
 
 def cluster_scores(table: Pairs) -> dict[str, float]:

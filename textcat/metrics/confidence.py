@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.metrics.outcomes import Floats, Integers, Outcomes, ratio
+from textcat.metrics.classes import Floats, Integers, Outcomes, ratio
 
 BINS = 15
 STEPS = 10_000

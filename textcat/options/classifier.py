@@ -1,22 +1,53 @@
 """The table of classifiers, and their options."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from textcat.options.spec import Method, choice, integer, number, option
+from textcat.options.presets import Traits, distance_defaults, solver_defaults
+from textcat.options.spec import Method, Typed, build, choice, integer, number, option
 
 _SOLVER = ("C", "class_weight", "class_scaling", "tolerance", "precision")
 KERNEL_OPTIONS = {"linear": ("precision",), "poly": ("degree", "gamma"), "rbf": ("gamma",)}
 
+
+@dataclass(frozen=True)
+class ClassifierMethod(Method):
+    """A classifier's module has `fit` and `from_state`, which return an `Estimator`."""
+
+    accurate: Callable[[Traits], Typed] = lambda _: {}
+    """The options that the preset `accurate` sets for it."""
+    reads_counts: bool = False
+    """It reads the raw counts, unless there is a representation."""
+    non_negative: bool = False
+    scales_each_class: bool = False
+    """It applies --class-scaling itself, class by class."""
+    learns: bool = True
+
+
+_HERE = "textcat.classify."
 CLASSIFIERS = {
-    "svm": Method("textcat.classify.svm", (*_SOLVER, "kernel", "degree", "gamma")),
-    "logistic": Method("textcat.classify.logistic", _SOLVER),
-    "nb": Method("textcat.classify.naive_bayes", ("alpha", "class_weight")),
-    "complement-nb": Method("textcat.classify.complement_nb", ("alpha", "class_weight", "class_scaling")),
-    "centroid": Method("textcat.classify.centroid", ("class_scaling",)),
-    "knn": Method("textcat.classify.knn", ("k", "similarity", "vote", "class_weight", "class_scaling")),
-    "rules": Method("textcat.classify.rules"),
-}
+    "svm": ClassifierMethod(
+        _HERE + "svm", (*_SOLVER, "kernel", "degree", "gamma"), solver_defaults, scales_each_class=True
+    ),
+    "logistic": ClassifierMethod(
+        _HERE + "logistic", _SOLVER, lambda traits: solver_defaults(traits, 50), scales_each_class=True
+    ),
+    "nb": ClassifierMethod(
+        _HERE + "naive_bayes", ("alpha", "class_weight"), lambda _: {"alpha": 0.1},
+        reads_counts=True, non_negative=True,
+    ),
+    "complement-nb": ClassifierMethod(
+        _HERE + "complement_nb", ("alpha", "class_weight", "class_scaling"), lambda _: {"alpha": 0.1},
+        non_negative=True,
+    ),
+    "centroid": ClassifierMethod(_HERE + "centroid", ("class_scaling",), distance_defaults),
+    "knn": ClassifierMethod(
+        _HERE + "knn", ("k", "similarity", "vote", "class_weight", "class_scaling"),
+        lambda traits: {"k": 15, "vote": "weighted", **distance_defaults(traits)},
+    ),
+    "rules": ClassifierMethod(_HERE + "rules", learns=False),
+}  # fmt: skip
 
 _POSITIVE = number(1e-10, 1e6)
 
@@ -47,9 +78,19 @@ class ClassifierOptions:
     min_labels: int = option(1, integer(0), "The fewest labels that a multi-label model gives a document.")
 
     @property
-    def focuses(self) -> bool:
+    def method(self) -> ClassifierMethod:
+        return CLASSIFIERS[self.classifier]
+
+    @property
+    def used_kernel(self) -> str:
+        return self.kernel if "kernel" in self.method.takes else "linear"
+
+    @property
+    def scales_columns(self) -> bool:
         """Whether `class_scaling` gives one scale to a column. The linear solver has one for each class."""
-        solved = self.classifier == "logistic" or (self.classifier, self.kernel) == ("svm", "linear")
-        return (
-            bool(self.class_scaling) and not solved and "class_scaling" in CLASSIFIERS[self.classifier].takes
-        )
+        by_class = self.method.scales_each_class and self.used_kernel == "linear"
+        return bool(self.class_scaling) and not by_class and "class_scaling" in self.method.takes
+
+
+def method_of(typed: Typed) -> ClassifierMethod:
+    return build(ClassifierOptions, typed).method

@@ -5,13 +5,24 @@ from typing import Any
 
 from textcat.options.spec import Kind, Method, choice, integer, option
 
+
+@dataclass(frozen=True)
+class ClusterMethod(Method):
+    """A clustering method's module has `fit(task, k)`."""
+
+    reads_amounts: bool = False
+    """It models the amounts of words, where the rows are a bag of words."""
+    unit_rows: bool = True
+    """It scales the rows to length 1."""
+
+
 METHODS = {
-    "topics": Method("textcat.cluster.topics"),
-    "spherical": Method("textcat.cluster.spherical"),
-    "kmeans": Method("textcat.cluster.kmeans"),
-    "bisect": Method("textcat.cluster.bisection"),
-    "agglomerative": Method("textcat.cluster.agglomerative", ("linkage",)),
-    "spectral": Method("textcat.cluster.spectral"),
+    "topics": ClusterMethod("textcat.cluster.topics", reads_amounts=True),
+    "spherical": ClusterMethod("textcat.cluster.spherical"),
+    "kmeans": ClusterMethod("textcat.cluster.kmeans", unit_rows=False),
+    "bisect": ClusterMethod("textcat.cluster.bisection"),
+    "agglomerative": ClusterMethod("textcat.cluster.agglomerative", ("linkage",)),
+    "spectral": ClusterMethod("textcat.cluster.spectral"),
 }
 MOST_CLUSTERS = 5000
 

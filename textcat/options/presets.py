@@ -28,6 +28,9 @@ class Traits(NamedTuple):
         return self.distinct_words < LONG_DOCUMENT
 
 
+TRAINING_PRESET = "accurate"
+"""What training on raw text uses unless another is typed."""
+
 AS_IT_IS: Typed = {"tf": "raw", "idf": "none", "norm": "none", "min_df": 0}
 """The features of a matrix that was made elsewhere."""
 
@@ -65,26 +68,20 @@ def feature_defaults(preset: str, traits: Traits, language: str) -> Typed:
     return defaults
 
 
-def classifier_defaults(preset: str, classifier: str, traits: Traits) -> Typed:
-    if preset != "accurate":
-        return {}
-    cost = 0.4 if traits.multilabel else 0.5 if traits.classes == 2 else 1.0
-    solver = {
+def solver_defaults(traits: Traits, cost: float = 1.0) -> Typed:
+    """What `accurate` sets for the linear solver. `cost` multiplies -C."""
+    return {
+        "C": cost * (0.4 if traits.multilabel else 0.5 if traits.classes == 2 else 1.0),
         "class_scaling": _class_scaling(traits),
         "class_weight": "sqrt" if traits.multilabel or traits.classes > 2 else "none",
         "tolerance": 0.05 if traits.small else 0.1,
         "precision": "compact",
     }
-    focus = 0.9 if traits.classes <= 30 else solver["class_scaling"]
-    methods: dict[str, Typed] = {
-        "svm": {**solver, "C": cost},
-        "logistic": {**solver, "C": 50 * cost},
-        "nb": {"alpha": 0.1},
-        "complement-nb": {"alpha": 0.1},
-        "centroid": {"class_scaling": focus},
-        "knn": {"k": 15, "vote": "weighted", "class_scaling": focus},
-    }
-    return methods.get(classifier, {})
+
+
+def distance_defaults(traits: Traits) -> Typed:
+    """What `accurate` sets for the methods that compare whole rows."""
+    return {"class_scaling": 0.9 if traits.classes <= 30 else _class_scaling(traits)}
 
 
 def _class_scaling(traits: Traits) -> float:

@@ -2,7 +2,7 @@
 
 import importlib
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
@@ -89,19 +89,6 @@ def spell(declared: Option, value: Any) -> str:
     if isinstance(value, tuple):
         return f"{declared.flag} ({len(value)} words)"
     return f"{declared.flag} {value}"
-
-
-def refuse_unused(
-    group: type, typed: Typed, table: Mapping[str, Method], chosen: Collection[str], chooser: str
-) -> None:
-    """Refuse a typed option that belongs to some methods of `table`, but to none of those `chosen`."""
-    for declared in options_of(group):
-        takers = [name for name, method in table.items() if declared.name in method.takes]
-        if declared.name in typed and takers and not set(takers) & set(chosen):
-            raise UsageError(
-                f"{declared.flag} does nothing for {chooser} {', '.join(chosen)}; "
-                f"it goes with {', '.join(takers)}"
-            )
 
 
 def choice(*names: str) -> Kind:

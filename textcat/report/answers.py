@@ -1,26 +1,28 @@
 """A model's answers as the rows of a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from textcat.document import Document, Labels
-from textcat.lazy import cached_property
+from textcat.data.document import Document, Labels
+from textcat.model.answers import Answers
+from textcat.model.models import ClusterModel, Model
 from textcat.options.run import AnswerOptions
-from textcat.pipeline.answers import Answers
-from textcat.pipeline.model import Model
 
 
 class AnswerTable:
-    def __init__(self, model: Model, options: AnswerOptions, labelled: bool, *, one_row_each: bool) -> None:
-        """Where a document must stay on one row, the runners-up of `--top` go into two further columns."""
-        self._model, self._labelled, self._explained = model, labelled, options.explain
-        self._arrays = model.multilabel
+    def __init__(self, answer: str, options: AnswerOptions, labelled: bool, *, one_row_each: bool) -> None:
+        """`answer` names the column of answers: label, labels or cluster.
+
+        Where a document must stay on one row, the runners-up of `--top` go into two further columns.
+        """
+        self._labelled, self._explained = labelled, options.explain
+        self._arrays = answer == "labels"
         several = options.top is not None and not self._arrays
         self._ranked, self._beside = several and not one_row_each, several and one_row_each
-        answer = ["cluster" if model.clusters else "label", "score"]
         self.columns = [
             "id",
-            *([f"{name}s" for name in answer] if self._arrays else answer),
+            answer,
+            "scores" if self._arrays else "score",
             *(["truths" if self._arrays else "truth"] if labelled else []),
             *(["rank"] if self._ranked else []),
             *(["runners_up", "runner_up_scores"] if self._beside else []),
@@ -53,19 +55,21 @@ class AnswerTable:
             for rank in range(1, len(labels)):
                 yield row[0], labels[rank], scores[rank], *truth, rank + 1, *explanation
 
-    @cached_property
-    def _cluster_folders(self) -> list[str]:
-        from textcat.report.clusters import folder_names
-
-        return folder_names(self._model.scorer.summary)  # type: ignore[union-attr]
-
-    def folders(self, labels: Labels) -> Sequence[str | None]:
-        """Where `--copy-to` puts a document with these labels."""
-        if self._model.clusters and labels:
-            return [self._cluster_folders[int(labels[0]) - 1]]
-        return (labels if self._model.multilabel else labels[:1]) or [None]
-
 
 def single_truth(labels: Labels) -> str | list[str] | None:
     """The cell of a `truth` column. Several labels stay whole, as an array."""
     return list(labels) if len(labels) > 1 else labels[0] if labels else None
+
+
+def answer_column(model: Model) -> str:
+    return "cluster" if isinstance(model, ClusterModel) else "labels" if model.multilabel else "label"
+
+
+def copy_folders(model: Model) -> Callable[[Labels], Sequence[str | None]]:
+    """From a document's labels to the folders that `--copy-to` puts it into."""
+    if isinstance(model, ClusterModel):
+        from textcat.report.clusters import folder_names
+
+        names = folder_names(model.scorer.summary)
+        return lambda labels: [names[int(labels[0]) - 1] if labels else None]
+    return lambda labels: (labels if model.multilabel else labels[:1]) or [None]

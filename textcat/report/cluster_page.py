@@ -5,10 +5,10 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from textcat.cluster.summary import Summary
-from textcat.native.kernel import F32x2
+from textcat.data.sparse import Index
 from textcat.report.charts import candidates_chart
 from textcat.report.page import render
-from textcat.sparse import Index
+from textcat.runtime.native.kernel import F32x2
 
 MAP_SIZE = (1040, 600)
 _MARGIN = 24

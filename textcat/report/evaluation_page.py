@@ -2,18 +2,16 @@
 
 from typing import Any
 
-from textcat.evaluation.evidence import Evidence
+from textcat.evaluation.evidence import Evidence, worst_first
 from textcat.evaluation.figures import PRECISIONS, Figures, curve_of, nested
-from textcat.evaluation.mistakes import worst_first
 from textcat.metrics.classes import confusion
 from textcat.metrics.confidence import reliability
 from textcat.metrics.significance import SIGNIFICANT
-from textcat.pipeline.model import Model
+from textcat.model.explain import whole_words
+from textcat.model.models import FittedModel, Model
 from textcat.report import wording
-from textcat.report.charts import calibration_chart, coverage_chart
-from textcat.report.heat_map import Table, heat_map
+from textcat.report.charts import CrossTable, calibration_chart, coverage_chart, heat_map
 from textcat.report.page import render
-from textcat.report.top_terms import top_terms
 
 READABLE_CLASSES = 24
 """With more, the first heat map shows the most confused, and the whole one is folded away."""
@@ -32,7 +30,7 @@ def evaluation_page(evidence: Evidence, figures: Figures, model: Model | None) -
         **_confusion_maps(evidence, figures),
         coverage=coverage_chart(curve_of(evidence), PRECISIONS),
         calibration=calibration_chart(reliability(evidence.outcomes, evidence.given_scores)),
-        terms={} if model is None else top_terms(model, evidence.texts),
+        terms=top_terms(model, evidence.texts) if isinstance(model, FittedModel) else {},
         evidence=evidence,
         errors=errors[:SHOWN_ERRORS],
         error_count=len(errors),
@@ -51,7 +49,7 @@ def _confusion_maps(evidence: Evidence, figures: Figures) -> dict[str, Any]:
     return {"heat": heat_map(table, worst, worst, sizes, square=True), "whole_heat": whole}
 
 
-def _most_confused(table: Table) -> list[str]:
+def _most_confused(table: CrossTable) -> list[str]:
     """The classes of the largest errors, pair by pair, so that those errors lie next to the diagonal."""
     errors = sorted(
         (-n, truth, label) for truth, row in table.items() for label, n in row.items() if label != truth
@@ -66,3 +64,23 @@ def _cluster_parts(figures: Figures) -> dict[str, Any]:
     classes = list(dict.fromkeys([*leading, *(name for row in table.values() for name in row)]))
     sizes = {name: cluster["size"] for name, cluster in clusters.items()}
     return {"heat": heat_map(table, list(clusters), classes, sizes, square=False)}
+
+
+SHOWN = 6
+_CONSIDERED = 60
+_SAMPLE = 2_000_000
+"""Characters of text in which to look for the words behind stems."""
+
+
+def top_terms(model: FittedModel, texts: list[str] | None) -> dict[str, list[str]]:
+    """The words that speak most for each class, as `texts` spell them. Empty if the method weighs none."""
+    spelling = {}
+    if texts and model.recipe.text is not None:
+        sample = "\n".join(text[: max(200, _SAMPLE // len(texts))] for text in texts)[:_SAMPLE]
+        spelling = whole_words([sample], model.recipe.text)[0]
+    found = {}
+    for label, columns in zip(model.scorer.classes, model.scorer.top_columns(_CONSIDERED), strict=False):
+        names = (name for name in map(model.space.column_name, columns) if not name.startswith("["))
+        if words := [" ".join(spelling.get(term, term) for term in name.split(" ")) for name in names]:
+            found[label] = words[:SHOWN]
+    return found

@@ -8,7 +8,8 @@ from functools import cache
 from textcat.options.text import TextOptions
 from textcat.text.words import fold_text
 
-SAMPLE_SIZE = 65_536
+SAMPLE_SIZE = 64_000
+"""How many characters at the start of a corpus decide its language."""
 
 # fmt: off
 _BY_SCRIPT = {

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.native.kernel import I32, I64, U8, I32x2, inline, kernel
-from textcat.ragged import Ragged
-from textcat.sparse import Csr, Index, offsets, renumbering
+from textcat.data.ragged import Ragged
+from textcat.data.sparse import Csr, Index, offsets, renumbering
+from textcat.data.vocabulary import Strings
+from textcat.runtime.native.kernel import I32, I64, U8, I32x2, inline, kernel
 from textcat.text.pair_table import PairTable
 from textcat.text.string_table import StringTable
-from textcat.vocabulary import Strings
 
 PAIR_WINDOW = 10
 WORD_EDGE = b"_"

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from textcat.native.kernel import I32, I64, I32x2, inline, kernel
-from textcat.native.memory import zeroed
-from textcat.native.primitives import prefetch, slot_of
+from textcat.runtime.memory import zeroed
+from textcat.runtime.native.kernel import I32, I64, I32x2, inline, kernel
+from textcat.runtime.native.primitives import prefetch, slot_of
 
 _AHEAD = 12
 

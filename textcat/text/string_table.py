@@ -3,11 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.native.kernel import I32, I64, U8, U64, inline, kernel
-from textcat.native.memory import zeroed
-from textcat.native.primitives import load_word, places_of, prefetch, slot_of, store_word, trailing_zeros
-from textcat.ragged import Ragged
-from textcat.vocabulary import Strings
+from textcat.data.ragged import Ragged
+from textcat.data.vocabulary import Strings
+from textcat.runtime.memory import zeroed
+from textcat.runtime.native.kernel import I32, I64, U8, U64, inline, kernel
+from textcat.runtime.native.primitives import (
+    load_word,
+    places_of,
+    prefetch,
+    slot_of,
+    store_word,
+    trailing_zeros,
+)
 
 _SPACE, _NEWLINE = 32, 10
 _BLOCK = 64

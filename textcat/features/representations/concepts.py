@@ -5,14 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from textcat.features.representations.base import Bag, Representation
-from textcat.features.representations.term_vectors import evidence, make_unit, presence, term_sums
-from textcat.native.kernel import F32, F32x2
+from textcat.data.rows import Rows
+from textcat.data.sparse import Csr
+from textcat.data.state import State, csr_state, read_csr
+from textcat.data.vocabulary import Vocabulary
+from textcat.features.representations.base import (
+    Bag,
+    Representation,
+    evidence,
+    make_unit,
+    presence,
+    term_sums,
+)
 from textcat.options.features import FeatureOptions
-from textcat.rows import Rows
-from textcat.sparse import Csr
-from textcat.state import State, csr_state, read_csr
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.native.kernel import F32, F32x2
 
 
 @dataclass(frozen=True, eq=False)

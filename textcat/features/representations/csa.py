@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from textcat.features.representations.base import Bag, Representation, top_terms
-from textcat.features.representations.term_vectors import shares, term_sums
-from textcat.lazy import cached_property
-from textcat.native.kernel import F32, F32x2
+from textcat.data.rows import Rows, reciprocal
+from textcat.data.state import State, array, require, strings
+from textcat.data.vocabulary import Vocabulary
+from textcat.features.representations.base import Bag, Representation, shares, term_sums, top_terms
 from textcat.options.features import FeatureOptions
-from textcat.rows import Rows, reciprocal
-from textcat.state import State, array, require, strings
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.lazy import cached_property
+from textcat.runtime.native.kernel import F32, F32x2
 
 
 @dataclass(frozen=True, eq=False)

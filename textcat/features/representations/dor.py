@@ -5,15 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from textcat.features.representations.base import Bag, Representation, check_size
-from textcat.features.representations.term_vectors import evidence, make_unit, shares, term_sums
-from textcat.native.kernel import F32, I32, F32x2
+from textcat.data.rows import Rows
+from textcat.data.sparse import ROWS_PER_TASK, Csr, Index
+from textcat.data.state import State, array, csr_state, read_csr, require, strings
+from textcat.data.vocabulary import Vocabulary
+from textcat.features.representations.base import (
+    Bag,
+    Representation,
+    check_size,
+    evidence,
+    make_unit,
+    shares,
+    term_sums,
+)
 from textcat.options.features import FeatureOptions
-from textcat.parallel import parallel_map, spans
-from textcat.rows import Rows
-from textcat.sparse import ROWS_PER_TASK, Csr, Index
-from textcat.state import State, array, csr_state, read_csr, require, strings
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.native.kernel import F32, I32, F32x2
+from textcat.runtime.parallel import parallel_map, spans
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,22 +11,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textcat.features.representations.base import Bag, Representation, check_size, top_terms
-from textcat.features.representations.term_vectors import evidence
+from textcat.data.rows import Rows, reciprocal
+from textcat.data.sparse import Csr, Index
+from textcat.data.state import State, array, require
+from textcat.data.vocabulary import Vocabulary
+from textcat.features.representations.base import Bag, Representation, check_size, evidence, top_terms
 from textcat.features.weighting import inverse_document_frequency
-from textcat.kmeans.groups import membership
-from textcat.kmeans.hartigan import KMeans
-from textcat.lazy import cached_property
-from textcat.linalg import truncated_svd
-from textcat.native.kernel import F32, I32, I64, F32x2, Lanes, kernel
-from textcat.native.primitives import lane_sum, load, store
 from textcat.notices import progress
+from textcat.numeric.groups import membership
+from textcat.numeric.kmeans import KMeans
+from textcat.numeric.linalg import truncated_svd
 from textcat.options.features import FeatureOptions
-from textcat.parallel import run_all, spans
-from textcat.rows import Rows, reciprocal
-from textcat.sparse import Csr, Index
-from textcat.state import State, array, require
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.lazy import cached_property
+from textcat.runtime.native.kernel import F32, I32, I64, F32x2, Lanes, kernel
+from textcat.runtime.native.primitives import lane_sum, load, store
+from textcat.runtime.parallel import run_all, spans
 
 LANES = 16
 STEPS_IN_FITTING, STEPS = 10, 20

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from textcat.data.ragged import Ragged
+from textcat.data.rows import Rows
+from textcat.data.sparse import Csr, offsets, side_by_side
+from textcat.data.state import State, array, require
+from textcat.data.vocabulary import Vocabulary
 from textcat.features.representations.base import Bag, Representation
 from textcat.features.weighting import weigh
-from textcat.native.kernel import F32, I64, kernel
 from textcat.options.features import FeatureOptions
-from textcat.parallel import parallel_map
-from textcat.ragged import Ragged
-from textcat.rows import Rows
-from textcat.sparse import Csr, offsets, side_by_side
-from textcat.state import State, array, require
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.native.kernel import F32, I64, kernel
+from textcat.runtime.parallel import parallel_map
 
 NEGLIGIBLE = 1e-9
 """A word with less of a histogram's mass is left out of it."""

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from textcat.data.rows import Rows
+from textcat.data.state import State, array, require
+from textcat.data.vocabulary import Vocabulary
 from textcat.features.representations.base import Bag, Representation, check_size, top_terms
-from textcat.linalg import truncated_svd
-from textcat.native.kernel import F32, F32x2
+from textcat.numeric.linalg import truncated_svd
 from textcat.options.features import FeatureOptions
-from textcat.rows import Rows
-from textcat.state import State, array, require
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.native.kernel import F32, F32x2
 
 POWER_STEPS = 6
 

@@ -5,22 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from textcat.features.representations.base import Bag, Representation, best_columns, read_columns
-from textcat.features.representations.term_vectors import (
+from textcat.data.rows import Rows
+from textcat.data.sparse import Csr
+from textcat.data.state import State, array, csr_state, read_csr
+from textcat.data.vocabulary import Vocabulary
+from textcat.features.representations.base import (
     TERMS_PER_TASK,
+    Bag,
+    Representation,
+    best_columns,
     evidence,
     make_unit,
     presence,
+    read_columns,
     shares,
     term_sums,
 )
-from textcat.native.kernel import F32, I32, F32x2
 from textcat.options.features import FeatureOptions
-from textcat.parallel import run_all, spans
-from textcat.rows import Rows
-from textcat.sparse import Csr
-from textcat.state import State, array, csr_state, read_csr
-from textcat.vocabulary import Vocabulary
+from textcat.runtime.native.kernel import F32, I32, F32x2
+from textcat.runtime.parallel import run_all, spans
 
 
 @dataclass(frozen=True, eq=False)

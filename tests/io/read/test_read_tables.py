@@ -1,0 +1,242 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import sys
+
+import openpyxl
+import pytest
+from corpus_helpers import opened, put, read, refusal
+from hypothesis import given
+from hypothesis import strategies as st
+
+from textcat.data.document import BATCH_BYTES, BATCH_DOCUMENTS
+from textcat.io.read.delimited import read_rows
+from textcat.io.read.source import Table
+
+CLEAN = [("1", ("food",), "Café, please"), ("2", ("sport",), 'a "goal"')]
+CSV = 'text,label\n"Café, please",food\n"a ""goal""",sport\n'
+JSONL = '{"text": "Café, please", "label": "food"}\n{"text": "a \\"goal\\"", "label": "sport"}\n'
+RECORDS = [json.loads(line) for line in JSONL.splitlines()]
+COLUMNS = {key: [record[key] for record in RECORDS] for key in ("text", "label")}
+
+SAVED = {
+    "plain.csv": CSV,
+    "bom.csv": "\ufeff" + CSV,
+    "crlf.CSV": CSV.replace("\n", "\r\n"),
+    "cr.csv": CSV.replace("\n", "\r"),
+    "doubled-cr.csv": CSV.replace("\n", "\r\r\n"),
+    "no-last-newline.csv": CSV.rstrip(),
+    "blank-rows.csv": "\n,\n" + CSV.replace("food\n", "food\n\n,\n  \n") + ",\n",
+    "title.csv": "Feedback,\nExported today,\n,\n" + CSV,
+    "comments.csv": "# made by a script, on Monday, again\n" + CSV,
+    "groups.csv": "Input,Output\n" + CSV,
+    "joined.csv": 'text,label\n"Café, please",food\n\ufefftext,label\n"a ""goal""",sport\n',
+    "semicolons.csv": ' TEXT ;Category\nCafé, please;food\n"a ""goal""";sport\n',
+    "declared.csv": 'sep=;\ntext;label\nCafé, please;food\n"a ""goal""";sport\n',
+    "padded.csv": 'text, label\n"Café, please" , food \n"a ""goal""", "sport"\n',
+    "trailing.csv": 'text,label,\n"Café, please",food\n"a ""goal""",sport,,\n',
+    "pandas-index.csv": ',text,label\n0,"Café, please",food\n1,"a ""goal""",sport\n',
+    "tabs.csv": 'text\tlabel\nCafé, please\tfood\na "goal"\tsport\n',
+    "quoted.tsv": '"text"\t"label"\n"Café, please"\t"food"\n"a ""goal"""\t"sport"\n',
+    "no-suffix": CSV,
+    "plain.jsonl": JSONL,
+    "gaps.ndjson": "\ufeff\n" + JSONL.replace("\n", "\r\n\r\n"),
+    "lines.json": JSONL,
+    "array.json": json.dumps(RECORDS, indent=1),
+    "array.jsonl": json.dumps(RECORDS),
+    "wrapped.json": json.dumps({"description": "two rows", "data": RECORDS}),
+    "columns.json": json.dumps(COLUMNS),
+    "pandas.json": json.dumps({key: dict(enumerate(cells)) for key, cells in COLUMNS.items()}),
+    "split.json": json.dumps({"columns": ["text", "label"], "data": [list(r.values()) for r in RECORDS]}),
+    "packed.csv.gz": gzip.compress(CSV.encode()),
+    "packed.jsonl.bz2": bz2.compress(JSONL.encode()),
+    "packed.json.xz": lzma.compress(json.dumps(RECORDS).encode()),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_table_saved_any_way_gives_the_same_documents(tmp_path, name):
+    assert read(put(tmp_path / name, SAVED[name])) == CLEAN
+    assert opened(tmp_path / name).labelled
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-be"])
+def test_other_encodings_are_named_not_guessed(tmp_path, encoding):
+    path = put(tmp_path / "t.csv", CSV.encode(encoding))
+    assert "--encoding" in refusal(path)
+    assert read(path, encoding=encoding) == CLEAN
+
+
+def test_bad_bytes_are_placed_or_replaced(tmp_path):
+    path = put(tmp_path / "t.csv", CSV.encode("latin-1"))
+    assert "t.csv, line 2: byte 0xe9" in refusal(path)
+    assert read(path, encoding_errors="replace")[0][2] == "Caf\ufffd, please"
+
+
+@given(
+    st.lists(st.lists(st.text('ab ,;\t"\r\né', max_size=6), min_size=2, max_size=4), max_size=6),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.integers(1, 5),
+)
+def test_cells_are_those_that_csv_wrote_however_the_text_arrives(rows, delimiter, quoting, lines_a_block):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, quoting=quoting).writerows(rows)
+    lines = io.StringIO(text.getvalue()).readlines()
+    texts = [(n + 1, "".join(lines[n : n + lines_a_block])) for n in range(0, len(lines), lines_a_block)]
+    blocks = read_rows(texts, Table("csv", None, delimiter), "t")
+    assert [row for block in blocks for row in block.rows] == rows
+
+
+def test_a_cell_of_many_lines_or_megabytes_is_one_document(tmp_path):
+    long = 'a "line"\n' * 300_000
+    path = put(tmp_path / "t.csv", 'label,text\na,"one\ntwo"\nb,"' + long.replace('"', '""') + '"\nc,end\n')
+    assert [text for *_, text in read(path)] == ["one\ntwo", long, "end"]
+    put(path, path.read_text() + "d,too,many\n")
+    assert "line 300006: 3 cells" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ('"a\nb",x\nc,y,z\n', "line 4: 3 cells"),
+        ("a,x\nb\n", "line 3: 1 cell"),
+        ('a,x\n"b,y\nc,z\n', "line 3: a cell opens"),
+        ('a,x\n"b,y\n"c",z\n', "line 3: a cell that starts"),
+    ],
+)
+def test_no_row_is_dropped_or_merged(tmp_path, rows, message):
+    assert f"t.csv, {message}" in refusal(put(tmp_path / "t.csv", "text,label\n" + rows))
+
+
+@pytest.mark.parametrize(
+    "texts", [['"Hi," he said', '"open', 'shut"'], ['"never shut', "plain"], ['5" nail', '"whole"']]
+)
+def test_quotation_marks_in_a_tsv_are_text(tmp_path, texts):
+    path = put(tmp_path / "t.tsv", "label\ttext\n" + "".join(f"a\t{text}\n" for text in texts))
+    assert [text for *_, text in read(path)] == texts
+
+
+def test_a_spreadsheets_tsv_keeps_its_quoted_cells(tmp_path):
+    path = put(tmp_path / "t.tsv", 'label\ttext\na\t"one\ntwo"\nb\t"x\ty"\n')
+    assert [text for *_, text in read(path)] == ["one\ntwo", "x\ty"]
+
+
+def test_a_tsv_that_reads_both_ways_asks(tmp_path):
+    path = put(tmp_path / "t.tsv", 'label\ttext\na\t"one\nb\ttwo"\n')
+    assert "--quote none" in refusal(path)
+    assert (len(read(path, quote="none")), len(read(path, quote='"'))) == (2, 1)
+
+
+@pytest.mark.parametrize("form", ["{}\t{}\n", "{};'{}; it''s so'\n", '{},"{}, then"\n'])
+def test_a_table_without_a_header_keeps_its_first_row(tmp_path, form):
+    labels = ["question", "spam", "question", "spam"]
+    path = put(
+        tmp_path / "t.csv", "".join(form.format(x, f"some long words here {n}") for n, x in enumerate(labels))
+    )
+    found = read(path)
+    assert [label for _, (label,), _ in found] == labels
+    assert found[0][2].startswith("some long words here 0")
+
+
+def test_unclear_columns_are_listed_with_the_option(tmp_path):
+    path = put(tmp_path / "t.csv", "3,Head one,Body one\n3,Head two,Body two\n")
+    assert "--text-column" in refusal(path) and "2 'Head one'" in refusal(path)
+    assert read(path, text_column=["2", "3"], label_column="1")[0] == ("1", ("3",), "Head one\nBody one")
+    put(path, "Art,Beschreibung\na,ein langer Text\nb,noch ein Text\n")
+    assert "--no-header" in refusal(path)
+    assert read(path, text_column="2", label_column="1") == read(
+        path, text_column="beschreibung", label_column="Art"
+    )
+    assert len(read(path, text_column="2", no_header=True)) == 3
+    assert "no column 'txt'" in refusal(path, text_column="txt")
+    assert "--text-column" in refusal(put(path, "id,label,amount\n1,a,2\n"))
+    assert "--label-column" in refusal(put(path, "text,topic,category\nx,a,b\n"))
+
+
+def test_a_known_word_further_down_is_no_header(tmp_path):
+    path = put(tmp_path / "t.csv", "the first of several lines\ncomment\nthe last line\n")
+    assert "--no-header" in refusal(path)
+
+
+def test_subject_and_body_are_joined(tmp_path):
+    assert read(put(tmp_path / "t.csv", "ID,Body,Subject\nx,b,s\n")) == [("x", (), "s\nb")]
+
+
+def test_labels_are_strings_kept_exactly(tmp_path):
+    path = put(
+        tmp_path / "t.csv", 'text,label\na,NA\nb,007\nc,"R&D, Europe"\nd,\ne,"[""x"", ""y""]"\nf,[\'z\']\n'
+    )
+    assert [labels for _, labels, _ in read(path)] == [
+        ("NA",),
+        ("007",),
+        ("R&D, Europe",),
+        (),
+        ("x", "y"),
+        ("z",),
+    ]
+    assert read(path, label_separator=",")[2][1] == ("R&D", "Europe")
+    path = put(
+        tmp_path / "t.json", json.dumps([{"text": "", "label": x} for x in (1, "1", 1.0, True, None, [2])])
+    )
+    assert [labels for _, labels, _ in read(path)] == [("1",), ("1",), ("1",), ("true",), (), ("2",)]
+
+
+def test_json_rows_may_differ_in_their_keys(tmp_path):
+    path = put(tmp_path / "t.jsonl", '{"text":"a"}\n{"Label":"x","TEXT":"b","id":7}\n{"text":NaN}\n')
+    assert read(path) == [("1", (), "a"), ("7", ("x",), "b"), ("3", (), "")]
+    assert "line 2 has no 'text'" in refusal(put(path, '{"text":"a"}\n{"label":"b"}\n'))
+    assert "line 2: not valid JSON" in refusal(put(path, '{"text":"a"}\n{"text":b}\n'))
+    assert "line 2: the last record is cut off" in refusal(put(path, '{"text":"a"}\n{"text":"b'))
+
+
+def test_half_an_emoji_is_replaced(tmp_path):
+    assert read(put(tmp_path / "t.jsonl", '{"text":"a \\ud83d"}\n'))[0][2] == "a \ufffd"
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_workbook_is_read_from_the_sheet_with_the_header(tmp_path):
+    rows = [["Report"], [], ["ID", "Text", "Label"], [10, "a", 1], [], [11, 5, "007"]]
+    path = workbook(tmp_path / "t.xlsx", notes=[["read me first"]], data=rows)
+    assert read(path) == [("10", ("1",), "a"), ("11", ("007",), "5")]
+    assert "row 2" in refusal(workbook(path, data=[["id", "text"], [12345678901234567, "a"]]))
+    assert "not a readable workbook" in refusal(put(path, path.read_bytes()[:900]))
+
+
+def test_a_merged_label_belongs_to_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[], [None, "label", "text"], [None, "x", "a"], [None, None, "b"]]:
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.save(tmp_path / "t.xlsx")
+    assert read(tmp_path / "t.xlsx") == [("1", ("x",), "a"), ("2", ("x",), "b")]
+
+
+def test_parquet(tmp_path):
+    pyarrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    parquet.write_table(pyarrow.table(COLUMNS), tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet") == CLEAN
+
+
+def test_parquet_without_its_library_names_the_fix(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "pip install pyarrow" in refusal(put(tmp_path / "t.parquet", b"PAR1"))
+
+
+def test_batches_are_bounded(tmp_path):
+    path = put(tmp_path / "t.csv", "text\n" + "a\n" * 10_000 + ("b" * 100_000 + "\n") * 30)
+    batches = list(opened(path).batches())
+    assert len(batches[0]) == BATCH_DOCUMENTS and sum(map(len, batches)) == 10_030
+    assert max(sum(len(d.text) for d in batch) for batch in batches) < BATCH_BYTES + 100_000

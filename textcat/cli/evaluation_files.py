@@ -1,0 +1,114 @@
+"""Write an evaluation's outputs, all or none."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+import orjson
+
+from textcat.errors import UsageError
+from textcat.evaluation.evidence import Evidence, worst_first
+from textcat.evaluation.figures import Figures
+from textcat.io.formats.results import open_results
+from textcat.io.write.sink import report_file
+from textcat.io.write.tables import format_of
+from textcat.model.models import Model
+from textcat.notices import log
+from textcat.report.answers import single_truth
+from textcat.report.evaluation import evaluation_text
+
+
+class Sheet(NamedTuple):
+    columns: list[str]
+    rows: list[Sequence[Any]]
+
+
+class Outputs(NamedTuple):
+    output: str | None
+    as_json: bool
+    errors: str | None
+    report: str | None
+
+
+def write_evaluation(evidence: Evidence, figures: Figures, model: Model | None, to: Outputs) -> None:
+    """The files first, so that they are there even if the reader of standard output has gone."""
+    if to.errors is not None and evidence.clusters:
+        raise UsageError("--errors does nothing for clusters, which give no label that could be wrong")
+    if to.errors is not None and evidence.texts is None:
+        log.warning(f"{evidence.name} holds no text, so {to.errors} has none; --truth INPUT can supply it")
+    with ExitStack() as files:
+        if to.report is not None:
+            from textcat.report.evaluation_page import evaluation_page
+
+            _write(files, to.report, evaluation_page(evidence, figures, model))
+        if to.errors is not None:
+            _write_sheet(files, to.errors, errors_sheet(evidence))
+        if to.output not in (None, "-"):
+            _write_figures(files, figures, to)
+    if to.output in (None, "-") and "-" not in (to.errors, to.report):
+        with ExitStack() as stream:
+            _write_figures(stream, figures, to)
+
+
+def _write_figures(files: ExitStack, figures: Figures, to: Outputs) -> None:
+    format = format_of(to.output)
+    if to.as_json or format in ("json", "jsonl"):
+        _write(files, to.output, orjson.dumps(figures) + b"\n")
+    elif format is not None:
+        _write_sheet(files, to.output, main_sheet(figures))
+    else:
+        _write(files, to.output, evaluation_text(figures).encode())
+
+
+def _write(files: ExitStack, path: str | None, content: bytes) -> None:
+    file = files.enter_context(report_file(path))
+    file.write(content)
+    file.flush()
+
+
+def _write_sheet(files: ExitStack, path: str | None, sheet: Sheet) -> None:
+    files.enter_context(open_results(path, sheet.columns)).write(sheet.rows)
+
+
+def main_sheet(figures: Figures) -> Sheet:
+    """A row for each method of a comparison; else one for each class or cluster."""
+    if "comparison" in figures:
+        return _comparison_sheet(figures["comparison"])
+    unit = "cluster" if figures["task"] == "clusters" else "class"
+    records = figures[f"per_{unit}"]
+    return Sheet(
+        [unit, *next(iter(records.values()))], [[name, *row.values()] for name, row in records.items()]
+    )
+
+
+def errors_sheet(evidence: Evidence) -> Sheet:
+    """Labels as `predict` spells them, and the text where there is one."""
+    several, texts = evidence.several_answers, evidence.texts
+    spell = list if several else single_truth
+    rows: list[Sequence[Any]] = [
+        [
+            evidence.ids[n],
+            spell(evidence.truths[n]),
+            spell(evidence.labels[n]),
+            confidence,
+            *([texts[n]] if texts else []),
+        ]
+        for n, confidence in worst_first(evidence)
+    ]
+    names = ["truths", "labels"] if several else ["truth", "label"]
+    return Sheet(["id", *names, "confidence", *(["text"] if texts else [])], rows)
+
+
+def _comparison_sheet(comparison: list[Figures]) -> Sheet:
+    options = list(dict.fromkeys(name for row in comparison for name in row["options"]))
+    metrics = list(comparison[0]["std"])
+    rows: list[Sequence[Any]] = [
+        [
+            *(str(row["options"].get(name, "")) for name in options),
+            *(value for name in metrics for value in (row[name], row["std"][name])),
+            *(row["seconds"], row["p_value"], row["best"]),
+        ]
+        for row in comparison
+    ]
+    columns = [column for name in metrics for column in (name, f"{name}_std")]
+    return Sheet([*options, *columns, "seconds", "p_value", "best"], rows)

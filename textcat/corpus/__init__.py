@@ -1,1 +1,0 @@
-"""Documents in, and documents and result tables out. Nothing here imports numpy."""

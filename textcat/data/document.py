@@ -1,0 +1,41 @@
+"""The unit of input, and its batches."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+Labels = tuple[str, ...]
+
+BATCH_BYTES = 1 << 20
+BATCH_DOCUMENTS = 8192
+
+
+class Document(NamedTuple):
+    """A text with its id and labels. In a preprocessed corpus the text is the terms, joined by spaces."""
+
+    id: str
+    labels: Labels
+    text: str
+    origin: Any = None
+    """The file or row it came from. Only `textcat.io` looks inside, and fills it in only on request."""
+
+
+def batched(groups: Iterable[list[Document]], *, live: bool = False) -> Iterator[list[Document]]:
+    """Regroup documents into batches of about `BATCH_BYTES`. If `live`, none is held back."""
+    held: list[Document] = []
+    size = 0
+    for group in groups:
+        ends = list(accumulate(map(len, map(itemgetter(2), group)), initial=0))
+        start = 0
+        while start < len(group):
+            full = bisect_left(ends, ends[start] + BATCH_BYTES - size, start + 1)
+            stop = min(full, start + BATCH_DOCUMENTS - len(held), len(group))
+            held += group[start:stop]
+            size, start = size + ends[stop] - ends[start], stop
+            if live or size >= BATCH_BYTES or len(held) == BATCH_DOCUMENTS:
+                yield held
+                held, size = [], 0
+    if held:
+        yield held

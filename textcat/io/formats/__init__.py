@@ -1,0 +1,1 @@
+"""textcat's own files, each read and written in one place."""

@@ -1,0 +1,75 @@
+"""The stream of preprocessed documents: JSON Lines, each complete with its recipe."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import orjson
+
+from textcat.data.document import Document
+from textcat.errors import InputError
+from textcat.io.formats.failure import FAILURE_KEY, earlier_stage_failed
+from textcat.io.read.cells import CellError, as_labels, as_name
+from textcat.io.read.records import Records, json_lines
+from textcat.io.read.source import Job, Part, Recipe, TermsOrigin, check_same_recipe
+from textcat.io.read.stream import Stream
+
+VERSION = 1
+"""Of the stream and of a corpus directory's manifest."""
+
+
+def is_term_record(record: dict[str, Any] | None) -> bool:
+    return record is not None and "terms" in record and isinstance(record.get("recipe"), dict)
+
+
+def check_version(record: dict[str, Any], place: str) -> None:
+    if record.get("version") != VERSION:
+        raise InputError(f"{place} was written by another version of textcat; upgrade, or preprocess again")
+
+
+def term_lines(batch: Iterable[Document], recipe: Recipe, labelled: bool) -> bytes:
+    """With `labelled`, a document without labels says that others have some, as it may come first."""
+    end = b'],"version":%d,"recipe":%s}\n' % (VERSION, orjson.dumps(recipe))
+    return b"".join(
+        b'{"id":%s,"labels":%s,%s"terms":[%s%s'
+        % (
+            orjson.dumps(id),
+            orjson.dumps(labels),
+            b'"labelled":true,' if labelled and not labels else b"",
+            orjson.dumps(text).replace(b" ", b'","') if text else b"",
+            end,
+        )
+        for id, labels, text, _ in batch
+    )
+
+
+def read_term_stream(stream: Stream, job: Job) -> Part:
+    blocks = json_lines(stream)
+    block = next(block for block in blocks if block.objects())
+    first = block.objects()[0]
+    check_version(first, stream.name)
+    batches = _documents(chain([block], blocks), first["recipe"], job)
+    return Part(batches, labelled=bool(first.get("labels") or first.get("labelled")), recipe=first["recipe"])
+
+
+def _documents(blocks: Iterable[Records], recipe: Recipe, job: Job) -> Iterator[list[Document]]:
+    origin = TermsOrigin(recipe) if job.origins else None
+    for block in blocks:
+        batch = []
+        for record in block.objects():
+            if record.get("recipe") != recipe or record.get("version") != VERSION:
+                _refuse(record, recipe, block)
+            try:
+                terms = record["terms"]
+                text = terms if isinstance(terms, str) else " ".join(terms)
+                batch.append(Document(as_name(record["id"]), as_labels(record.get("labels")), text, origin))
+            except (KeyError, TypeError, CellError):
+                raise InputError(f"{block.place(record)} lacks a proper id, labels or terms") from None
+        yield batch
+
+
+def _refuse(record: dict[str, Any], recipe: Recipe, block: Records) -> None:
+    if FAILURE_KEY in record:
+        raise earlier_stage_failed(block.name)
+    check_same_recipe(recipe, record["recipe"] if is_term_record(record) else None, block.place(record))
+    check_version(record, block.place(record))

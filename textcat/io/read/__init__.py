@@ -1,0 +1,1 @@
+"""From paths and pipes to documents. Nothing here imports numpy."""

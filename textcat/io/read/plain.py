@@ -1,0 +1,102 @@
+"""Plain text: one document a file, one a line, or fastText's labelled lines."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import repeat
+
+from textcat.data.document import Document, Labels
+from textcat.io import limits
+from textcat.io.formats.failure import earlier_stage_failed, is_failure
+from textcat.io.read.source import FileOrigin, Job, LineOrigin, Part, documents
+from textcat.io.read.stream import BOM, Stream, decode, undecodable
+from textcat.options.reading import ReadOptions
+
+FASTTEXT_LABEL = "__label__"
+
+_LABEL = re.compile(rf"{FASTTEXT_LABEL}(?<!\S{FASTTEXT_LABEL})(\S+)\s*")
+_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_WIDE_BOMS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def is_binary(content: bytes, encoding: str) -> bool:
+    """UTF-16 has zero bytes too. With a BOM it is left to the decoder, whose error names --encoding."""
+    if content.startswith(_SIGNATURES):
+        return True
+    return (
+        content.find(0, 0, 1024) >= 0
+        and len(_CONTROL.findall(content, 0, 1024)) > 1
+        and not content.startswith(_WIDE_BOMS)
+        and not encoding.startswith(("utf-16", "utf-32"))
+    )
+
+
+def file_texts(contents: list[bytes], folder: str, names: list[str], options: ReadOptions) -> list[str]:
+    encoding, errors = options.encoding, options.encoding_errors
+    texts: list[str] = []
+    try:
+        for content in contents:
+            texts.append(content.removeprefix(BOM).decode(encoding, errors))
+    except UnicodeDecodeError as error:
+        raise undecodable(error, folder + names[len(texts)], 1, encoding) from None
+    return texts
+
+
+def read_document(stream: Stream, job: Job) -> Part:
+    """The whole stream, which `as_text` has prepared."""
+
+    def batches() -> Iterator[list[Document]]:
+        text = decode(stream.read(limits.DOCUMENT_BYTES), stream.name)
+        yield [Document(file_id(stream), (), text, file_origin(stream) if job.origins else None)]
+
+    return Part(batches(), total=1)
+
+
+def file_id(stream: Stream) -> str:
+    return "1" if stream.live or stream.path == "-" else stream.name
+
+
+def file_origin(stream: Stream) -> FileOrigin | None:
+    path = os.fsencode(stream.path)
+    return None if stream.live or stream.path == "-" else FileOrigin(path, os.path.basename(path))
+
+
+def read_lines(stream: Stream, job: Job) -> Part:
+    """Every line is a document, a blank one too, so that ids are line numbers."""
+
+    def batches() -> Iterator[list[Document]]:
+        for first, lines in split_lines(stream):
+            origins = map(LineOrigin, lines) if job.origins else None
+            yield documents(job.numbers(first - 1, len(lines)), repeat(()), lines, origins)
+
+    return Part(batches())
+
+
+def read_fasttext(stream: Stream, job: Job) -> Part:
+    """Ids are line numbers; a blank line is no document."""
+
+    def batches() -> Iterator[list[Document]]:
+        for first, lines in split_lines(stream):
+            yield [
+                Document(
+                    f"{job.prefix}{number}", *_take_labels(line), LineOrigin(line) if job.origins else None
+                )
+                for number, line in enumerate(lines, first)
+                if line.strip()
+            ]
+
+    return Part(batches(), labelled=FASTTEXT_LABEL.encode() in stream.first_line())
+
+
+def split_lines(stream: Stream) -> Iterator[tuple[int, list[str]]]:
+    for first, text in stream.texts():
+        lines = text.removesuffix("\n").split("\n")
+        if is_failure(lines[-1]):
+            raise earlier_stage_failed(stream.name)
+        yield first, [line.rstrip("\r") for line in lines] if "\r" in text else lines
+
+
+def _take_labels(line: str) -> tuple[Labels, str]:
+    pieces = _LABEL.split(line)
+    return tuple(dict.fromkeys(pieces[1::2])), "".join(pieces[::2]).strip()

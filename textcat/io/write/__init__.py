@@ -1,0 +1,1 @@
+"""Outputs that appear whole or not at all: tables, folders, copies and the parts of a split."""

@@ -1,0 +1,144 @@
+"""Writes parts of an input in its own format, for `split`."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+from textcat.data.document import Document
+from textcat.errors import OutputError, UsageError
+from textcat.io.formats.corpus import CorpusWriter, is_stream
+from textcat.io.formats.term_stream import term_lines
+from textcat.io.read.binary_tables import parquet_bytes
+from textcat.io.read.columns import IDS, LABELS, plain
+from textcat.io.read.detect import suffix_of
+from textcat.io.read.mail import ENVELOPE
+from textcat.io.read.plain import FASTTEXT_LABEL
+from textcat.io.read.reader import Documents
+from textcat.io.read.source import FileOrigin, LineOrigin, MailOrigin, RowOrigin
+from textcat.io.write.atomic import is_direct, output_file
+from textcat.io.write.folders import Folder, output_folder
+from textcat.io.write.placing import Placer
+from textcat.io.write.sink import compressed
+from textcat.io.write.tables import OwnRows, format_of, json_bytes, json_lines_of, table_lines
+from textcat.io.write.workbook import workbook_bytes
+from textcat.notices import log
+
+Content = bytes | Callable[[Folder], None]
+"""A file's bytes, or a function that fills a folder."""
+
+_FROM = re.compile(rb"^(>*From )", re.MULTILINE)
+
+
+def write_subsets(documents: Documents, parts: Sequence[tuple[str, Sequence[Document]]]) -> None:
+    """All parts or none. `documents` must have been opened with `origins=True`."""
+    outputs: dict[str, Content] = {}
+    for path, subset in parts:
+        outputs[path] = _content(documents, path, subset)
+        if suffix_of(path) == ".mbox":
+            outputs[f"{path}.labels"] = _label_lines(subset)
+            log.warning(f"an mbox holds no labels; read {path} with --labels {path}.labels")
+    for outer, inner in permutations(outputs, 2):
+        if callable(outputs[outer]) and Path(inner).resolve().is_relative_to(Path(outer).resolve()):
+            raise UsageError(f"{inner} lies inside {outer}; give each part a place of its own")
+    with ExitStack() as renames:
+        for path, content in outputs.items():
+            if isinstance(content, bytes):
+                file = renames.enter_context(output_file(path))
+                with compressed(file, path) as packed:
+                    packed.write(content)
+                file.flush()
+                if not is_direct(path):
+                    os.fsync(file.fileno())  # a full disk must show before the first rename
+            else:
+                folder = renames.enter_context(output_folder(path))
+                content(folder)
+                folder.seal()
+
+
+def _content(source: Documents, path: str, subset: Sequence[Document]) -> Content:
+    if source.recipe is not None:
+        if is_stream(path):
+            return term_lines(subset, source.recipe, source.labelled)
+        return lambda folder: _fill_corpus(CorpusWriter(folder, source.recipe or {}), subset)
+    format, kinds = format_of(path), {type(document.origin) for document in subset}
+    if format == "mail":
+        if kinds - {MailOrigin} or suffix_of(path) != ".mbox":
+            raise UsageError(f"{path}: only mail from an mbox can go to one; name a folder or a .jsonl file")
+        return b"".join(_mbox_entry(document.origin.message) for document in subset)
+    if not subset:
+        return b""
+    if format is None and kinds == {LineOrigin}:
+        return "".join(_line(document, source.outside_labels) for document in subset).encode()
+    if format is None and kinds <= {FileOrigin, MailOrigin} and not is_direct(path):
+        return lambda folder: _fill_tree(Placer(folder), subset)
+    subset = _with_label_column(subset) if source.outside_labels else subset
+    own = OwnRows(subset, source.labelled)
+    return _table(own, subset, format or (own.table.format if kinds == {RowOrigin} else "jsonl"))
+
+
+def _with_label_column(subset: Sequence[Document]) -> list[Document]:
+    """Put labels that came from elsewhere into the rows. Rows of unlike tables keep only id and text."""
+    own = OwnRows(subset, labelled=True)
+    records = [own.record(document) for document in subset if isinstance(document.origin, RowOrigin)]
+    if len(records) < len(subset) or not own.has_header or len(set(map(frozenset, records))) > 1:
+        return [document._replace(origin=None) for document in subset]
+    table = replace(own.table, names=None, schema=None)
+    kept = [key for key in records[0] if plain(key) not in LABELS]
+    has_id, several = any(plain(key) in IDS for key in kept), any(len(each.labels) > 1 for each in subset)
+
+    def labelled(document: Document, record: dict[str, Any]) -> Document:
+        row: dict[str, Any] = ({} if has_id else {"id": document.id}) | {key: record[key] for key in kept}
+        row |= {"labels": list(document.labels)} if several else {"label": document.labels[0]}
+        return document._replace(origin=RowOrigin(table, row))
+
+    return list(map(labelled, subset, records))
+
+
+def _table(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:
+    if format == "jsonl":
+        return json_lines_of(list(map(own.record, subset)))
+    if format == "json":
+        return b"[\n" + b",\n".join(json_bytes(own.record(document)) for document in subset) + b"\n]\n"
+    if format == "parquet":
+        return parquet_bytes(list(map(own.record, subset)), own.table.schema)
+    rows = [own.names] * own.has_header + list(map(own.cells, subset))
+    return workbook_bytes(rows) if format == "xlsx" else table_lines(rows, own.dialect(format), first=True)
+
+
+def _fill_corpus(writer: CorpusWriter, subset: Sequence[Document]) -> None:
+    for document in subset:
+        writer.add(document)
+    writer.finish()
+
+
+def _fill_tree(placer: Placer, subset: Sequence[Document]) -> None:
+    """Files keep their paths, so that the same --labels fits. Mails of an mbox go under their label."""
+    for document in subset:
+        labels = () if isinstance(document.origin, FileOrigin) else document.labels
+        if len(labels) > 1:
+            raise UsageError("a folder cannot hold several labels a document; name .jsonl files as outputs")
+        placer.copy(document, placer.label_folder(labels[0]) + b"/" if labels else b"")
+
+
+def _line(document: Document, relabelled: bool) -> str:
+    if not relabelled:
+        return f"{document.origin.line}\n"
+    if any(label.split() != [label] for label in document.labels):
+        raise OutputError("fastText lines cannot hold a label with a space; name .jsonl files as outputs")
+    return " ".join([*(FASTTEXT_LABEL + label for label in document.labels), document.text]) + "\n"
+
+
+def _mbox_entry(message: bytes) -> bytes:
+    envelope, _, rest = message.partition(b"\n")
+    if not ENVELOPE.match(envelope + b"\n"):
+        envelope, rest = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970", message
+    return envelope + b"\n" + _FROM.sub(rb">\1", rest).removesuffix(b"\n") + b"\n"
+
+
+def _label_lines(subset: Sequence[Document]) -> bytes:
+    return "".join("\t".join([str(n), *d.labels]) + "\n" for n, d in enumerate(subset, 1)).encode()

@@ -1,0 +1,159 @@
+"""Write rows as the bytes of a table: how cells are spelled, and the user's own columns."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+import orjson
+
+from textcat.data.document import Document
+from textcat.errors import OutputError
+from textcat.io.read.cells import as_string
+from textcat.io.read.detect import SUFFIXES, suffix_of
+from textcat.io.read.source import RowOrigin, Table
+from textcat.io.read.stream import BOM
+from textcat.notices import some
+
+_ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
+_UNESCAPES = {spelled: character for character, spelled in _ESCAPES.items()}
+_TO_ESCAPE = re.compile(r"[\\\t\n\r]")
+needs_escape = _TO_ESCAPE.search
+_FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"[+-]?[0-9]++(?:[.,][0-9]++)?(?:[eE][+-]?[0-9]++)?")
+
+
+def escape(cell: str) -> str:
+    return _TO_ESCAPE.sub(lambda match: _ESCAPES[match[0]], cell)
+
+
+def unescape(cell: str) -> str:
+    return re.sub(r"\\[\\tnr]", lambda match: _UNESCAPES[match[0]], cell) if "\\" in cell else cell
+
+
+def defuse(cell: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run, and before what looks defused already."""
+    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def restore(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def quoter(delimiter: str, quote: str | None) -> Callable[[str], str]:
+    """Encloses the cells that need it. A table that had no quoting gets it only where it must."""
+    mark = quote or '"'
+    # A spreadsheet splits at the separator of its own locale, which could lay a formula bare.
+    risky = "" if delimiter == "\t" else r"|[,;\t] *+[=+\-@]"
+    needs = re.compile(f"[{re.escape(delimiter + ('' if quote == '' else mark))}\r\n]{risky}").search
+    return lambda cell: mark + cell.replace(mark, mark * 2) + mark if needs(cell) else cell
+
+
+def delimited_lines(rows: Iterable[Sequence[str]], delimiter: str, spell: Callable[[str], str]) -> bytes:
+    return "".join([(delimiter.join(map(spell, row)) or '""') + "\n" for row in rows]).encode()
+
+
+def own_cell(value: Any) -> str:
+    """A value of the user's, for a table of text."""
+    return json_bytes(value).decode() if isinstance(value, list | tuple | dict) else as_string(value)
+
+
+def result_cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return f"{rounded(value):.4f}" if isinstance(value, float) else own_cell(rounded(value))
+
+
+def result_column(cells: Sequence[Any]) -> Sequence[str]:
+    """`result_cell` of each, without a call for each where all are text or all are scores."""
+    kinds = set(map(type, cells))
+    if kinds == {float}:
+        return (("%.4f " * len(cells)) % tuple(cells)).replace("-0.0000", "0.0000").split()
+    return cells if kinds == {str} else list(map(result_cell, cells))
+
+
+def rounded(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(rounded, value))
+    return round(float(value), 4) + 0.0 if isinstance(value, float) else value
+
+
+def json_bytes(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value, default=as_string)
+    except orjson.JSONEncodeError as error:
+        raise OutputError(f"a row cannot be written as JSON: {error}") from None
+
+
+def format_of(path: str | None) -> str | None:
+    return SUFFIXES.get(suffix_of(path or ""))
+
+
+class OwnRows:
+    """The user's columns, fixed by the first documents. Input that is no table has id, label and text."""
+
+    def __init__(self, first: Sequence[Document], labelled: bool) -> None:
+        self._plain = not all(isinstance(document.origin, RowOrigin) for document in first)
+        self._labelled = labelled
+        self._lists = any(len(document.labels) > 1 for document in first)
+        self.table = Table("tsv", [], "\t") if self._plain else first[0].origin.table
+        self.has_header = self.table.names is not None or isinstance(first[0].origin.cells, dict)
+        self._keys = list(dict.fromkeys(chain.from_iterable(map(self.record, first))))
+        self._known = set(self._keys)
+        self.names = (
+            self.table.names if self.table.names and len(self.table.names) == len(self._keys) else self._keys
+        )
+
+    def record(self, document: Document) -> dict[str, Any]:
+        origin = document.origin
+        if self._plain or not isinstance(origin, RowOrigin):
+            labels = document.labels
+            label = list(labels) if self._lists or len(labels) > 1 else labels[0] if labels else None
+            column = {"labels" if self._lists else "label": label} if self._labelled else {}
+            return {"id": document.id, **column, "text": document.text}
+        if isinstance(origin.cells, dict):
+            return origin.cells
+        keys = _distinct_keys(tuple(origin.table.names or [""] * len(origin.cells)))
+        return dict(zip(keys, origin.cells, strict=True))
+
+    def cells(self, document: Document) -> list[Any]:
+        record = self.record(document)
+        if not record.keys() <= self._known:
+            raise OutputError(
+                f"document {document.id} has columns that the first ones lack "
+                f"({some([key for key in record if key not in self._known])}); write JSON Lines instead"
+            )
+        return list(map(record.get, self._keys))
+
+    def dialect(self, format: str | None) -> Table:
+        """The table's own form, unless `format` asks for another."""
+        own = self.table
+        if format in (None, own.format):
+            return own if own.format in ("csv", "tsv") else replace(own, delimiter="\t", format="tsv")
+        return Table(str(format), None, "\t" if format == "tsv" else ",", '"', own.bom)
+
+
+@lru_cache(maxsize=16)
+def _distinct_keys(names: tuple[str, ...]) -> list[str]:
+    """A column without a name, or with an earlier one's, goes by its number."""
+    keys: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        key = name or str(number)
+        while key in keys:
+            key += f".{number}"
+        keys[key] = None
+    return list(keys)
+
+
+def table_lines(
+    rows: Sequence[Sequence[Any]], dialect: Table, *, first: bool, defused: bool = False
+) -> bytes:
+    quote = quoter(dialect.delimiter, dialect.quote)
+    spell = (lambda cell: quote(defuse(own_cell(cell)))) if defused else (lambda cell: quote(own_cell(cell)))
+    return BOM * (first and dialect.bom) + delimited_lines(rows, dialect.delimiter, spell)
+
+
+def json_lines_of(records: Sequence[dict[str, Any]]) -> bytes:
+    return b"".join([json_bytes(record) + b"\n" for record in records])

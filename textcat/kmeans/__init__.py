@@ -1,1 +1,0 @@
-"""The k-means solver, on which clustering and the topic model both build."""

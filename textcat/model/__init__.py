@@ -1,0 +1,1 @@
+"""A dataset in, a fitted model out; and that model's answers."""

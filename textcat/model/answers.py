@@ -1,0 +1,53 @@
+"""From scores to the labels that a user gets."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.data.document import Labels
+from textcat.data.scores import Scores
+from textcat.options.run import AnswerOptions
+
+
+class Answers(NamedTuple):
+    """For each document its labels, best first, and their scores. No label means that it abstains."""
+
+    labels: list[Labels]
+    scores: list[tuple[float, ...]]
+    """A single-label answer that abstains keeps the score that it would have had."""
+    explanations: list[str] | None = None
+
+
+def choose_labels(
+    scores: Scores, classes: list[str], threshold: float | None, min_labels: int, options: AnswerOptions
+) -> Answers:
+    """`threshold` is None for a single-label scorer; a multi-label one gives at least `min_labels`."""
+    if threshold is None or options.top is not None:
+        counts = np.full(len(scores.shown), min(options.top or 1, len(classes)))
+    elif options.min_score is None:
+        counts = (scores.shown >= threshold).sum(axis=1).clip(min(min_labels, len(classes)))
+    else:
+        counts = (scores.shown >= options.min_score).sum(axis=1)
+    best = _best_first(scores, max(int(counts.max(initial=0)), options.min_labels or 1))
+    shown = np.take_along_axis(scores.shown, best, axis=1)
+    if options.min_score is not None:
+        counts = np.minimum(counts, (shown >= options.min_score).sum(axis=1))
+    counts = counts.clip(options.min_labels or 0)
+    kept = counts.clip(int(threshold is None))
+    names = np.array(classes, object)[best].tolist()
+    return Answers(
+        [tuple(row[:n]) for row, n in zip(names, counts.tolist(), strict=True)],
+        [tuple(row[:n]) for row, n in zip(shown.tolist(), kept.tolist(), strict=True)],
+    )
+
+
+def _best_first(scores: Scores, most: int) -> np.ndarray:
+    ranking = scores.ranking
+    if most * 8 > ranking.shape[1] and most > 1:
+        return np.argsort(-ranking, axis=1, kind="stable")[:, :most]
+    ranking, rows = ranking.copy(), np.arange(len(ranking))
+    best = np.empty((len(ranking), most), np.int64)
+    for rank in range(most):  # a few passes cost less than sorting hundreds of labels
+        best[:, rank] = ranking.argmax(axis=1)
+        ranking[rows, best[:, rank]] = -np.inf
+    return best

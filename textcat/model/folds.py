@@ -1,0 +1,134 @@
+"""Held-out scores: fit on part of a dataset and score the rest, for calibration, tuning and evaluation."""
+
+import math
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.classify.calibration import Softmax, Thresholds
+from textcat.classify.classifier import ColumnScaled, column_scales, scale_columns
+from textcat.classify.estimator import Estimator, Training
+from textcat.data.counts import Counts, Targets
+from textcat.data.rows import Rows
+from textcat.data.sparse import Index
+from textcat.errors import InputError
+from textcat.features.scores import class_concentration
+from textcat.model.dataset import Dataset
+from textcat.model.models import rows_for
+from textcat.numeric.splits import identical_rows, stratify
+from textcat.options.classifier import ClassifierOptions
+from textcat.runtime.native.kernel import F32x2
+from textcat.runtime.parallel import parallel_map
+
+FOLDS = 5
+ENOUGH_HELD_OUT = 1000
+MOST_HELD_OUT = 4500
+MOST_FOLD_DOCUMENTS = 100_000
+_MANY_VALUES = 3_000_000
+_PLENTY_PER_CLASS = 150
+
+
+def fit_estimator(rows: Rows, counts: Counts, options: ClassifierOptions, seed: int) -> Estimator:
+    """Fit the chosen method on `rows`, whose labels and ids are those of `counts`."""
+    method, training = options.method.load(), Training(rows, counts.targets, counts.ids)
+    if not options.scales_columns or not rows.sparse.width:
+        return method.fit(training, options, seed)
+    concentrations = class_concentration(rows.sparse, counts.targets)
+    scales = column_scales(concentrations, rows.sparse.doc_freq, options.class_scaling)
+    return ColumnScaled(
+        scales, method.fit(training._replace(rows=scale_columns(rows, scales)), options, seed)
+    )
+
+
+class Fold(NamedTuple):
+    train: Index
+    test: Index
+
+
+class FittedFold:
+    """A space learned from a fold's training documents, in which any classifier can score its test ones."""
+
+    def __init__(self, training: Dataset, test: Counts, seed: int) -> None:
+        self.training, self._seed = training, seed
+        self._fitted = training.fit(seed)
+        self.test = self._fitted.narrow(test)
+        self._rows: dict[bool, tuple[Rows, Rows]] = {}
+
+    def rows(self, options: ClassifierOptions) -> tuple[Rows, Rows]:
+        """The training and test rows, made once for all the classifiers that read them."""
+        space, kind = self._fitted.space, options.method.reads_counts
+        if kind not in self._rows:
+            self._rows[kind] = (
+                rows_for(options, space, self._fitted.counts),
+                rows_for(options, space, self.test),
+            )
+        return self._rows[kind]
+
+    def scores(self, options: ClassifierOptions) -> F32x2:
+        """Uncalibrated scores, for the classes of the training documents."""
+        (rows, test_rows), counts = self.rows(options), self._fitted.counts
+        return fit_estimator(rows, counts, options, self._seed).scores(test_rows)
+
+    def widen(self, scores: F32x2, classes: list[str]) -> F32x2:
+        """Scores for all of the corpus's `classes`, with -inf for those that the fold has not met."""
+        met, wide = (
+            set(self.training.counts.targets.classes),
+            np.full((len(scores), len(classes)), -np.inf, np.float32),
+        )
+        wide[:, [name in met for name in classes]] = scores
+        return wide
+
+
+def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) -> list[Fold]:
+    """As many of five folds as it takes to test `enough` documents. Training takes one in `thinning`."""
+    duplicates, per_fold = identical_rows(counts.matrix), len(counts) / FOLDS
+    parts = stratify(counts.targets, duplicates, [1 / FOLDS] * FOLDS, seed)
+    draws = np.random.default_rng(seed).permutation(len(counts))[duplicates]
+    training = draws % max(thinning, math.ceil(len(counts) / MOST_FOLD_DOCUMENTS)) == 0
+    testing = draws % math.ceil(per_fold / max(enough, MOST_HELD_OUT)) == 0
+    return [
+        Fold(np.flatnonzero(training & (parts != part)), np.flatnonzero(testing & (parts == part)))
+        for part in range(min(FOLDS, math.ceil(enough / per_fold)))
+    ]
+
+
+def score_fold(dataset: Dataset, options: ClassifierOptions, seed: int, fold: Fold) -> F32x2 | None:
+    """Uncalibrated scores for all classes, or None if the fold leaves too little to learn from."""
+    training = dataset.take(fold.train)
+    if len(training.counts.targets.classes) < 2 or not len(fold.test):
+        return None
+    try:
+        fitted = FittedFold(training, dataset.counts.take(fold.test), seed)
+    except InputError:
+        return None
+    return fitted.widen(fitted.scores(options), dataset.counts.targets.classes)
+
+
+def held_out(folds: list[Fold], scored: Iterable[F32x2 | None], classes: int) -> tuple[Index, F32x2]:
+    """The rows that the folds test, and their scores from `score_fold`."""
+    usable = [(fold.test, scores) for fold, scores in zip(folds, scored, strict=True) if scores is not None]
+    rows = np.concatenate([np.empty(0, np.int64), *(test for test, _ in usable)])
+    return rows, np.concatenate([np.empty((0, classes), np.float32), *(scores for _, scores in usable)])
+
+
+def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Softmax | Thresholds:
+    """Fit the curve from scores to probabilities on held-out documents.
+
+    The curve hardly depends on how many documents were learned from, so of a large corpus a third will do.
+    """
+    counts, targets = dataset.counts, dataset.counts.targets
+    plenty = len(counts) // (_PLENTY_PER_CLASS * len(targets.classes))
+    thinning = min(3, plenty) if len(counts.matrix.data) > _MANY_VALUES and not targets.multilabel else 1
+    folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed, thinning)
+    work = partial(score_fold, dataset.unfitted(), options, seed)
+    return fit_calibration(
+        targets, *held_out(folds, parallel_map(work, folds, portable=True), len(targets.classes))
+    )
+
+
+def fit_calibration(targets: Targets, rows: Index, scores: F32x2) -> Softmax | Thresholds:
+    if targets.multilabel:
+        return Thresholds.fit(scores, targets.members.take(rows), targets.sizes)
+    return Softmax.fit(scores, targets.members.indices[rows])

@@ -1,0 +1,175 @@
+"""The three kinds of model: a classifier, saved clusters, and rules alone."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from textcat.classify.classifier import Classifier
+from textcat.data.counts import Counts
+from textcat.data.recipe import Recipe
+from textcat.data.rows import Rows
+from textcat.data.scores import Scorer, Scores
+from textcat.data.state import State, require
+from textcat.features.space import Space
+from textcat.io.formats.model import read_model, write_model
+from textcat.io.formats.versions import refusing_damage
+from textcat.io.write.atomic import output_file
+from textcat.options.classifier import ClassifierOptions
+from textcat.options.text import TextOptions
+from textcat.runtime.lazy import cached_property
+from textcat.text.counting import Counter
+
+if TYPE_CHECKING:
+    from textcat.classify.rules import Rules
+    from textcat.cluster.centres import Centres
+
+
+@dataclass(frozen=True, eq=False)
+class _Saved:
+    recipe: Recipe
+
+    @property
+    def multilabel(self) -> bool:
+        return False
+
+    def state(self) -> dict[str, Any]:
+        return {"recipe": self.recipe.state(), "space": None, "scorer": None, "rules": None}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return model_from_state, (self.state(), "the model")
+
+
+@dataclass(frozen=True, eq=False)
+class RuleModel(_Saved):
+    """Rules that the user wrote."""
+
+    source: str
+    name: str = "the model's rules"
+
+    @property
+    def text(self) -> TextOptions:
+        assert self.recipe.text is not None
+        return self.recipe.text
+
+    @cached_property
+    def parsed(self) -> "Rules":
+        from textcat.classify.rules import parse_rules
+        from textcat.text.words import words
+
+        return parse_rules(self.source, self.name, partial(words, language=self.text.language))
+
+    @property
+    def rules(self) -> "RuleModel":
+        return self
+
+    @property
+    def classes(self) -> list[str]:
+        return sorted(self.parsed.labels)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"rules": self.source}
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel(_Saved):
+    """What classifiers and clusters share: a space that makes rows, and a scorer of them."""
+
+    space: Space
+    scorer: Scorer
+
+    @property
+    def rules(self) -> RuleModel | None:
+        """The rules that answer before the scorer does."""
+        return None
+
+    @property
+    def classes(self) -> list[str]:
+        return sorted({*self.scorer.classes, *self.rules.classes}) if self.rules else self.scorer.classes
+
+    def counter(self, raw: bool) -> Counter:
+        """Counts raw or preprocessed documents in the model's vocabulary."""
+        return self._raw_counter if raw else self._term_counter
+
+    @cached_property
+    def _raw_counter(self) -> Counter:
+        return Counter(self.space.vocabulary, self.recipe.text, self.space.options)
+
+    @cached_property
+    def _term_counter(self) -> Counter:
+        return Counter(self.space.vocabulary, None, self.space.options)
+
+    def rows(self, counts: Counts) -> Rows:
+        return self.space.rows(counts)
+
+    def score(self, counts: Counts, rows: Rows) -> Scores:
+        """Score the rows. A document with no known word or phrase gets 0 for every class."""
+        return self.scorer.score(rows).only(counts.has_words())
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"space": self.space.state(), "scorer": self.scorer.state()}
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierModel(FittedModel):
+    scorer: Classifier
+    rules_source: str | None = None
+
+    @property
+    def options(self) -> ClassifierOptions:
+        assert self.recipe.classifier is not None
+        return self.recipe.classifier
+
+    @property
+    def multilabel(self) -> bool:
+        return self.scorer.threshold is not None
+
+    @cached_property
+    def rules(self) -> RuleModel | None:
+        return None if self.rules_source is None else RuleModel(self.recipe, self.rules_source)
+
+    def rows(self, counts: Counts) -> Rows:
+        return rows_for(self.options, self.space, counts)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"rules": self.rules_source}
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterModel(FittedModel):
+    scorer: "Centres"
+
+
+Model = ClassifierModel | ClusterModel | RuleModel
+
+
+def rows_for(classifier: ClassifierOptions, space: Space, counts: Counts) -> Rows:
+    """The rows that a classifier reads: the space's vectors, or the raw counts."""
+    if classifier.method.reads_counts and space.projection is None:
+        return Rows.of(counts.matrix)
+    return space.rows(counts)
+
+
+def model_from_state(state: State, name: str) -> Model:
+    recipe, rules = Recipe.from_state(state["recipe"], name), state["rules"]
+    require(rules is None or (isinstance(rules, str) and recipe.text), "its rules are not text")
+    if recipe.features is None:
+        require(rules is not None, "it has neither features nor rules")
+        return RuleModel(recipe, rules)
+    space = Space.from_state(state["space"], recipe.features)
+    if recipe.classifier is None:
+        from textcat.cluster.centres import Centres
+
+        return ClusterModel(recipe, space, Centres.from_state(state["scorer"], space.width))
+    scorer = Classifier.from_state(state["scorer"], recipe.classifier, space.width)
+    return ClassifierModel(recipe, space, scorer, rules)
+
+
+def save_model(model: Model, path: str | None) -> None:
+    with output_file(path, binary=True) as file:
+        write_model(model.state(), file)
+
+
+def load_model(path: str) -> Model:
+    state = read_model(path)
+    with refusing_damage(path, "model"):
+        return model_from_state(state, path)

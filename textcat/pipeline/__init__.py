@@ -1,1 +1,0 @@
-"""Fit and apply the stages in order."""

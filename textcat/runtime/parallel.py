@@ -1,0 +1,157 @@
+"""The one parallel map: threads on this machine, or a Dask cluster through joblib.
+
+Callers cut their work into blocks that do not depend on the number of workers, and results come back
+in order, so `--jobs` and `--scheduler` never change a result.
+"""
+
+import os
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from contextvars import ContextVar, copy_context
+from typing import Any, NamedTuple, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+class Threads(ThreadPoolExecutor):
+    """Threads that start when first needed. Inside their tasks, maps are serial."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count, initializer=_workers.set, initargs=(_ALONE,))
+        self._ahead = count + 2
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown(wait=False, cancel_futures=True)
+
+    def results(
+        self, function: Callable[[Item], Result], items: Iterable[Item], live: bool
+    ) -> Iterator[Result]:
+        with closing((_fed if live else _pulled)(self._tasks(function, items), self._ahead)) as tasks:
+            for task in tasks:
+                yield task.result()
+
+    def _tasks(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Future[Result]]:
+        """A failure to get an item takes its turn among the results."""
+        try:
+            for item in items:
+                yield self.submit(function, item)
+        except Exception as error:
+            yield _failed(error)
+
+
+class Workers(NamedTuple):
+    threads: Threads | None = None
+    remote: Map | None = None
+
+
+ONE_BLAS_THREAD = dict.fromkeys(
+    ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+"""For the environment, since BLAS on several threads changes the last bits of a result."""
+
+_ALONE = Workers()
+_workers: ContextVar[Workers] = ContextVar("workers", default=_ALONE)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def workers(jobs: int | None = None, remote: Map | None = None) -> Iterator[None]:
+    """Set who runs the maps inside the block. Outside any such block, and inside a task, maps are serial."""
+    with ExitStack() as stack:
+        jobs = jobs or usable_cores()
+        threads = stack.enter_context(Threads(jobs)) if jobs > 1 else None
+        stack.callback(_workers.reset, _workers.set(Workers(threads, remote)))
+        yield
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], *, portable: bool = False, live: bool = False
+) -> Iterator[Result]:
+    """Yield `function(item)` for each item, in order and as soon as it is ready, reading few items ahead.
+
+    `portable` says that the function can be pickled and works by its return value alone, so that it may
+    run on a cluster. `live` says that the next item may be a line that nobody has typed yet.
+    """
+    threads, remote = _workers.get()
+    if isinstance(items, list | tuple | range) and len(items) < 2:
+        return map(function, items)
+    if portable and remote:
+        return remote(function, items)
+    return threads.results(function, items, live) if threads else map(function, items)
+
+
+def run_all(function: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """Run a function that works by filling in its own part of a shared array."""
+    for _ in parallel_map(function, items):
+        pass
+
+
+def alongside(function: Callable[[], Result]) -> Callable[[], Result]:
+    """Start a second line of work, with maps of its own. Call what this returns to get its result."""
+    if _workers.get().threads is None:
+        return function
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return future.result
+
+
+def spans(total: int, size: int) -> list[tuple[int, int]]:
+    """Cut `range(total)` into consecutive (start, stop) blocks of at most `size`."""
+    return [(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def _failed(error: BaseException) -> Future[Any]:
+    failure: Future[Any] = Future()
+    failure.set_exception(error)
+    return failure
+
+
+def _pulled(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result], None, None]:
+    """The caller gets the items itself. Python runs faster on one thread than passed between several."""
+    pending: deque[Future[Result]] = deque()
+    for task in tasks:
+        pending.append(task)
+        if len(pending) > ahead:
+            yield pending.popleft()
+    while pending:
+        yield pending.popleft()
+
+
+def _fed(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result], None, None]:
+    """A thread of its own gets the items, so that no result waits for a later one."""
+    pending: queue.Queue[Future[Result] | None] = queue.Queue(ahead - 1)
+    abandoned = threading.Event()
+
+    def feed() -> None:
+        try:
+            for task in tasks:
+                pending.put(task)
+                if abandoned.is_set():
+                    return
+            pending.put(None)
+        except BaseException as error:
+            pending.put(_failed(error))
+
+    threading.Thread(target=copy_context().run, args=(feed,), daemon=True).start()
+    try:
+        yield from iter(pending.get, None)
+    finally:
+        abandoned.set()
+        while not pending.empty():  # lets a blocked feeder go on
+            pending.get_nowait()

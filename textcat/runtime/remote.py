@@ -1,0 +1,176 @@
+"""Run the portable maps on a Dask cluster, through joblib's backend for it.
+
+A map's function goes to each worker once, as a worker plugin, which the scheduler also gives to workers that
+join later. Each task carries its own item, so the scheduler can run it again when a worker is lost. Tasks go
+straight to the backend, because `joblib.Parallel` reads items on Dask's event loop, reads ahead without
+bound, and waits for ever for a task that Dask has given up.
+"""
+
+import contextlib
+import logging
+import pickle
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+from textcat import __version__
+from textcat.errors import TextcatError
+from textcat.notices import log
+from textcat.runtime.parallel import Threads
+
+try:
+    import distributed
+
+    from textcat.runtime.remote_task import Parcel, check_version, pack, run_task
+except ImportError:
+    raise TextcatError("--scheduler needs Dask: install textcat with its extra, textcat-cli[dask]") from None
+
+CONNECT_SECONDS = 3
+WORKER_SECONDS = 10
+"""How long a cluster may be without workers at the start."""
+RESTART_SECONDS = 60
+"""And how long in the middle of a run."""
+_MOST_IN_FLIGHT = 512
+_SHIPPING_TRIES = 3
+
+
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]]:
+    """Yield a map that runs on the cluster of this scheduler, and that any thread may use."""
+    _silence_dask()
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TextcatError(
+            f"cannot reach a Dask scheduler at {address} ({_one_line(error)}); "
+            "give the address that `dask scheduler` prints, such as tcp://HOST:8786"
+        ) from None
+    cluster = _Cluster(client, address)
+    try:
+        cluster.check()
+        yield cluster.map
+    finally:
+        cluster.close()
+
+
+class _Cluster:
+    def __init__(self, client: Any, address: str) -> None:
+        from joblib import parallel_config
+
+        self._client, self._address = client, address
+        self._shipped: set[str] = set()
+        with parallel_config("dask", client=client) as config:
+            self._backend = config["backend"]
+        self._backend.start_call()
+
+    def check(self) -> None:
+        def version() -> str | None:  # a local function travels whole, so it runs without textcat too
+            try:
+                import textcat
+            except ImportError:
+                return None
+            return getattr(textcat, "__version__", None)
+
+        self._threads(WORKER_SECONDS)
+        with self._reporting():
+            versions = self._client.run(version, on_error="ignore")
+            versions["the scheduler"] = self._client.run_on_scheduler(version)
+        for machine, found in versions.items():
+            check_version(machine, found, __version__)
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        in_flight, name = (
+            min(2 * self._threads(RESTART_SECONDS), _MOST_IN_FLIGHT),
+            f"textcat-{uuid.uuid4().hex}",
+        )
+        try:
+            self._ship(name, Parcel(pack(function)))
+            with Threads(in_flight) as threads:
+                yield from threads.results(partial(self._call, name), items, live=True)
+        finally:
+            self._withdraw(name)
+
+    def close(self) -> None:
+        for name in list(self._shipped):
+            self._withdraw(name)
+        self._backend.stop_call()
+        with contextlib.suppress(OSError):
+            self._client.close(timeout=CONNECT_SECONDS)
+
+    def _ship(self, name: str, parcel: Parcel) -> None:
+        self._shipped.add(name)
+        with self._reporting():
+            for _ in range(_SHIPPING_TRIES - 1):
+                with contextlib.suppress(OSError):  # a worker was lost on the way
+                    self._client.register_plugin(parcel, name=name)
+                    return
+            self._client.register_plugin(parcel, name=name)
+
+    def _withdraw(self, name: str) -> None:
+        if name in self._shipped and self._client.status == "running":
+            self._shipped.discard(name)
+            with contextlib.suppress(Exception):  # the results are in, and a lost worker holds nothing
+                self._client.unregister_worker_plugin(name)
+
+    def _call(self, name: str, item: Any) -> Any:
+        # Bytes, which joblib never scatters: what is scattered is lost with its worker.
+        task = SimpleNamespace(items=[(run_task, (name, __version__, pack(item)), {})])
+        future: Future[Any] = self._backend.submit(task, callback=lambda _: None)
+        while not wait([future], timeout=2).done:
+            self._threads(RESTART_SECONDS)
+        with self._reporting():
+            outcome = self._backend.retrieve_result_callback(future.result())
+            if isinstance(outcome, BaseException):  # the task was cancelled
+                raise outcome
+        result, error, notices = pickle.loads(outcome[0])
+        for message in notices:
+            log.warning("%s", message)
+        if error is not None:
+            raise error
+        return result
+
+    def _threads(self, patience: float) -> int:
+        """The number of the workers' threads, as soon as there are any."""
+        deadline = time.monotonic() + patience
+        while time.monotonic() < deadline:
+            with self._reporting():
+                if threads := sum(self._client.nthreads().values()):
+                    return threads
+            time.sleep(0.2)
+        raise TextcatError(
+            f"the Dask cluster at {self._address} has had no workers for {patience:g} seconds; "
+            f"start some with `dask worker {self._address}`"
+        )
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """Turn whatever Dask raises into an error of ours."""
+        lost = TextcatError(f"lost the Dask scheduler at {self._address}; see its log, and run again")
+        if self._client.status != "running":
+            raise lost
+        try:
+            yield
+        except distributed.KilledWorker:
+            raise TextcatError(
+                "one task ended every Dask worker that tried it; give the workers a higher --memory-limit"
+            ) from None
+        except Exception as error:
+            if self._client.status != "running":
+                raise lost from None
+            raise TextcatError(f"the Dask cluster at {self._address} failed: {_one_line(error)}") from None
+
+
+def _silence_dask() -> None:
+    for name in "distributed", "tornado", "asyncio":
+        logger = logging.getLogger(name)
+        logger.handlers, logger.propagate = [logging.NullHandler()], False
+    warnings.filterwarnings("ignore", module="distributed")
+
+
+def _one_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0] or type(error).__name__

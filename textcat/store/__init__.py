@@ -1,1 +1,0 @@
-"""Plain dicts and arrays, to and from files."""

@@ -1,0 +1,1 @@
+"""One file for each job: what the command line and the Python API both call."""
