@@ -26,11 +26,11 @@ from textcat.io.write.sink import Sink, open_sink
 from textcat.io.write.tables import (
     OwnRows,
     defuse,
+    delimited_lines,
     escape,
     format_of,
     json_lines_of,
     needs_escape,
-    quoter,
     restore,
     result_cell,
     result_column,
@@ -64,10 +64,12 @@ class ResultWriter:
     def _lines(self, rows: list[Row], documents: Sequence[Document]) -> bytes:
         if self._format == "jsonl":
             return json_lines_of([dict(zip(self._columns, map(rounded, row), strict=True)) for row in rows])
-        delimiter, spell = (",", _csv_column) if self._format == "csv" else ("\t", _tsv_column)
-        lines = [] if self._started else [delimiter.join(spell(self._columns))]
-        lines += map(delimiter.join, zip(*map(spell, zip(*rows, strict=True)), strict=True))
-        return "\n".join([*lines, ""]).encode()
+        spell = _csv_column if self._format == "csv" else _tsv_column
+        header = [] if self._started else [list(spell(self._columns))]
+        table = [*header, *zip(*map(spell, zip(*rows, strict=True)), strict=True)]
+        if self._format == "csv":
+            return delimited_lines(table)
+        return "\n".join([*map("\t".join, table), ""]).encode()
 
 
 class _KeptColumnsWriter(ResultWriter):
@@ -155,9 +157,7 @@ def _tsv_column(cells: Sequence[Any]) -> Iterable[str]:
 
 
 def _csv_column(cells: Sequence[Any]) -> Iterable[str]:
-    spelled, quote = result_column(cells), quoter(",", '"')
-    safe = {text: quote(defuse(text)) for text in set(spelled)}
-    return map(safe.__getitem__, spelled)
+    return map(defuse, result_column(cells))
 
 
 def _free_names(added: tuple[str, ...], own: tuple[str, ...]) -> list[str]:

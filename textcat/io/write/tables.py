@@ -1,10 +1,12 @@
 """Write rows as the bytes of a table: how cells are spelled, and the user's own columns."""
 
+import csv
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
 import orjson
@@ -22,6 +24,8 @@ _UNESCAPES = {spelled: character for character, spelled in _ESCAPES.items()}
 _TO_ESCAPE = re.compile(r"[\\\t\n\r]")
 needs_escape = _TO_ESCAPE.search
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
+_FORMULA_WITHIN = re.compile(r"[,;\t] *+[=+\-@]")
+"""A spreadsheet splits at the separator of its own locale, which lays this bare unless it is quoted."""
 _NUMBER = re.compile(r"[+-]?[0-9]++(?:[.,][0-9]++)?(?:[eE][+-]?[0-9]++)?")
 
 
@@ -42,17 +46,23 @@ def restore(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def quoter(delimiter: str, quote: str | None) -> Callable[[str], str]:
-    """Encloses the cells that need it. A table that had no quoting gets it only where it must."""
-    mark = quote or '"'
-    # A spreadsheet splits at the separator of its own locale, which could lay a formula bare.
-    risky = "" if delimiter == "\t" else r"|[,;\t] *+[=+\-@]"
-    needs = re.compile(f"[{re.escape(delimiter + ('' if quote == '' else mark))}\r\n]{risky}").search
-    return lambda cell: mark + cell.replace(mark, mark * 2) + mark if needs(cell) else cell
+def delimited_lines(rows: Iterable[Sequence[str]], delimiter: str = ",", quote: str | None = '"') -> bytes:
+    """Write rows as CSV. A table that had no quoting (`quote` is empty) gets it only where it must."""
+    echo = SimpleNamespace(write=lambda line: line[:-2] + "\n")  # "\r\n" as the end makes csv quote both
+    minimal, quoted = (
+        csv.writer(echo, delimiter=delimiter, quotechar=quote or '"', quoting=quoting).writerow
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+    )
+    needs_quotes = re.compile(f"[{re.escape(delimiter)}\r\n]").search
 
+    def line(row: Sequence[str]) -> Any:
+        cells = "\0".join(row)
+        if delimiter != "\t" and _FORMULA_WITHIN.search(cells):
+            return quoted(row)
+        bare = quote == "" and cells and not needs_quotes(cells)
+        return delimiter.join(row) + "\n" if bare else minimal(row)
 
-def delimited_lines(rows: Iterable[Sequence[str]], delimiter: str, spell: Callable[[str], str]) -> bytes:
-    return "".join([(delimiter.join(map(spell, row)) or '""') + "\n" for row in rows]).encode()
+    return "".join(map(line, rows)).encode()
 
 
 def own_cell(value: Any) -> str:
@@ -150,9 +160,9 @@ def _distinct_keys(names: tuple[str, ...]) -> list[str]:
 def table_lines(
     rows: Sequence[Sequence[Any]], dialect: Table, *, first: bool, defused: bool = False
 ) -> bytes:
-    quote = quoter(dialect.delimiter, dialect.quote)
-    spell = (lambda cell: quote(defuse(own_cell(cell)))) if defused else (lambda cell: quote(own_cell(cell)))
-    return BOM * (first and dialect.bom) + delimited_lines(rows, dialect.delimiter, spell)
+    spell = (lambda cell: defuse(own_cell(cell))) if defused else own_cell
+    lines = delimited_lines((list(map(spell, row)) for row in rows), dialect.delimiter, dialect.quote)
+    return BOM * (first and dialect.bom) + lines
 
 
 def json_lines_of(records: Sequence[dict[str, Any]]) -> bytes:

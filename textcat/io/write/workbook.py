@@ -1,57 +1,78 @@
-"""Writes rows as the smallest .xlsx that spreadsheets open. Text is stored as text, never as a formula."""
+"""Write rows as an .xlsx workbook. Text stays text: no cell is a formula or a link."""
 
+import datetime
 import io
-import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from textcat.errors import OutputError
+from textcat.io.write.atomic import write_errors
 from textcat.io.write.tables import own_cell
 
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_MAIN = f"{_SCHEMAS}/spreadsheetml/2006/main"
-_TYPE = "application/vnd.openxmlformats-"
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+ROWS, COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
+"""Excel's limits. It counts a cell's length in UTF-16 units."""
+_CREATED = datetime.datetime(1980, 1, 1)
 
 
-def workbook_bytes(rows: Sequence[Sequence[Any]]) -> bytes:
-    import zipfile
+class Sheet:
+    """One sheet, filled row by row. The rows wait in the folder `scratch`, not in memory."""
 
-    cells = "".join(f'<row r="{n}">{"".join(map(_cell, row))}</row>' for n, row in enumerate(rows, 1))
-    members = {
-        "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-        f'<Default Extension="rels" ContentType="{_TYPE}package.relationships+xml"/>'
-        '<Override PartName="/xl/workbook.xml" '
-        f'ContentType="{_TYPE}officedocument.spreadsheetml.sheet.main+xml"/>'
-        '<Override PartName="/xl/worksheets/sheet1.xml" '
-        f'ContentType="{_TYPE}officedocument.spreadsheetml.worksheet+xml"/></Types>',
-        "_rels/.rels": _relation("officeDocument", "xl/workbook.xml"),
-        "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_RELATIONS}">'
-        '<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": _relation("worksheet", "worksheets/sheet1.xml"),
-        "xl/worksheets/sheet1.xml": f'<worksheet xmlns="{_MAIN}"><sheetData>{cells}</sheetData></worksheet>',
-    }
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, xml in members.items():  # a bare ZipInfo has a fixed date
-            declared = '<?xml version="1.0" encoding="UTF-8"?>' + xml
-            archive.writestr(zipfile.ZipInfo(name), declared, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
+    def __init__(self, scratch: str) -> None:
+        from xlsxwriter import Workbook
+
+        self._content, self._rows = io.BytesIO(), 0
+        self._book = Workbook(self._content, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        self._book.set_properties({"created": _CREATED})  # so that every run gives the same bytes
+        self._sheet = self._book.add_worksheet()
+
+    def add(self, rows: Iterable[Sequence[Any]]) -> None:
+        for row in rows:
+            if self._rows == ROWS:
+                raise _too_large(f"{ROWS:,} rows, and this table has more")
+            if len(row) > COLUMNS:
+                raise _too_large(f"{COLUMNS:,} columns, and this table has {len(row):,}")
+            for column, value in enumerate(row):
+                self._write(column, value)
+            self._rows += 1
+
+    def _write(self, column: int, value: Any) -> None:
+        if isinstance(value, bool):
+            self._sheet.write_boolean(self._rows, column, value)
+        elif isinstance(value, int | float) and abs(value) < 1e15:
+            self._sheet.write_number(self._rows, column, value)
+        elif text := own_cell(value):
+            if len(text) > CELL_LENGTH // 2 and len(text.encode("utf-16-le")) // 2 > CELL_LENGTH:
+                place = f"row {self._rows + 1:,}, column {column + 1}"
+                raise _too_large(f"{CELL_LENGTH:,} characters in a cell, and {place} has more")
+            self._sheet.write_string(self._rows, column, text)
+
+    def finish(self) -> bytes:
+        """Return the workbook's bytes."""
+        from xlsxwriter.exceptions import FileCreateError
+
+        try:
+            self._book.close()
+        except FileCreateError as error:  # it wraps the OSError of a full disk
+            raise error.args[0] from None
+        return self._content.getvalue()
+
+    def close(self) -> None:
+        self._sheet.row_data_fh.close()
 
 
-def _relation(kind: str, target: str) -> str:
-    return (
-        f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">'
-        f'<Relationship Id="rId1" Type="{_RELATIONS}/{kind}" Target="{target}"/></Relationships>'
-    )
+@contextmanager
+def open_sheet() -> Iterator[Sheet]:
+    with TemporaryDirectory(prefix="textcat-") as scratch, closing(Sheet(scratch)) as sheet:
+        yield sheet
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return f'<c t="b"><v>{value:d}</v></c>'
-    if isinstance(value, int | float) and math.isfinite(value) and abs(value) < 1e15:
-        return f"<c><v>{own_cell(value)}</v></c>"
-    text = own_cell(value).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    text = _UNSAFE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>' if text else "<c/>"
+def workbook_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
+    with write_errors("a workbook"), open_sheet() as sheet:
+        sheet.add(rows)
+        return sheet.finish()
+
+
+def _too_large(limit: str) -> OutputError:
+    return OutputError(f"a workbook holds at most {limit}; write .csv or .jsonl instead")
