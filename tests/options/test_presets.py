@@ -1,0 +1,51 @@
+"""What the presets choose for a corpus."""
+
+import pytest
+
+from textcat.options.classifier import CLASSIFIERS, ClassifierOptions
+from textcat.options.features import FeatureOptions
+from textcat.options.presets import Traits, feature_defaults, solver_defaults, text_defaults
+from textcat.options.spec import build
+from textcat.options.text import TextOptions
+
+QUESTIONS = Traits(documents=10_000, distinct_words=11, classes=77, multilabel=False)
+REVIEWS = Traits(documents=25_000, distinct_words=140, classes=2, multilabel=False)
+TAGGED = Traits(documents=12_000, distinct_words=10, classes=700, multilabel=True)
+HUGE = Traits(documents=2_000_000, distinct_words=100, classes=20, multilabel=False)
+
+
+def features(traits, language="english"):
+    return build(FeatureOptions, feature_defaults("accurate", traits, language))
+
+
+def test_textbook_is_the_options_own_defaults():
+    assert build(TextOptions, text_defaults("textbook")) == TextOptions()
+    assert build(FeatureOptions, feature_defaults("textbook", QUESTIONS, "english")) == FeatureOptions()
+
+
+def test_accurate_keeps_stop_words_and_counts_phrases():
+    assert build(TextOptions, text_defaults("accurate")).stop_words == "none"
+    assert features(REVIEWS).ngrams == 2
+
+
+def test_short_questions_get_character_ngrams_and_pairs_and_long_reviews_neither():
+    assert features(QUESTIONS).gram_lengths and features(QUESTIONS).pair_weight
+    assert not features(REVIEWS).gram_lengths and not features(REVIEWS).pair_weight
+
+
+def test_a_huge_corpus_drops_more_rare_terms():
+    assert (features(QUESTIONS).min_df, features(QUESTIONS).ngram_min_df) == (1, 2)
+    assert 1 < features(HUGE).min_df < features(HUGE).ngram_min_df
+
+
+def test_class_scaling_falls_as_classes_grow():
+    scalings = [solver_defaults(QUESTIONS._replace(classes=n))["class_scaling"] for n in range(2, 300)]
+    assert scalings == sorted(scalings, reverse=True) and scalings[0] > 0.8 > 0.2 > scalings[-1]
+
+
+@pytest.mark.parametrize("traits", [QUESTIONS, REVIEWS, TAGGED, HUGE, Traits(2, 0, 1, False)])
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_each_classifier_gets_valid_options_that_it_reads(name, traits):
+    defaults = CLASSIFIERS[name].accurate(traits)
+    assert defaults.keys() <= set(CLASSIFIERS[name].takes)
+    assert vars(build(ClassifierOptions, defaults)).items() >= defaults.items()
