@@ -27,7 +27,7 @@ class ClassScales(NamedTuple):
 
     @staticmethod
     def of(rows: Csr, strength: float, two_sided: bool) -> "ClassScales":
-        """Between two classes every rare term has a large ratio by chance, so those are held back harder."""
+        """Measure the columns. Between two classes a rare term's ratio is mostly chance, and is shrunk."""
         energies = np.zeros(rows.width, np.float32)
         _add_squares(rows.indices, rows.data, energies)
         energies /= max(energies.sum(), np.float32(1e-30))
@@ -73,7 +73,7 @@ def _counts_to_scales(
     zero: Lanes, doc_freq: I32, logs: F32, totals: F32, energies: F32, trust: F32, strength: float,
     cells: F32x2,
 ) -> None:  # fmt: skip
-    """The left half of `cells` holds the counts inside each class. `logs[n]` is log(n + smoothing)."""
+    """Turn the class counts in the left half of `cells` into scales. `logs[n]` is log(n + smoothing)."""
     lanes, mean = len(zero), zero + 1e-9
     for term in range(len(doc_freq)):
         place, ratio = 2 * lanes * term, zero + (logs[0] - logs[doc_freq[term]])

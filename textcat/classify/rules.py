@@ -1,6 +1,4 @@
-"""What a rule can ask about a document.
-
-The rule language, by recursive descent.
+"""The rule language: its conditions, and a recursive-descent parser.
 
 rules  = {["else"] "if" either "then" label} ["else" label]
 either = both {("|" | "or") both}
@@ -48,6 +46,37 @@ Condition = Callable[[Subject], bool]
 Share = Callable[[Subject], float]
 
 
+class Rule(NamedTuple):
+    holds: Condition
+    label: str
+    text: str
+
+
+class Match(NamedTuple):
+    label: str
+    rule: str
+    """The rule as it was written, on one line and without comments."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    rules: tuple[Rule, ...]
+
+    @property
+    def labels(self) -> list[str]:
+        """Every label that a rule can give, in the order of first mention."""
+        return list(dict.fromkeys(rule.label for rule in self.rules))
+
+    def match(self, words: list[str], text: str) -> Match | None:
+        subject = Subject(words, text)
+        return next((Match(rule.label, rule.text) for rule in self.rules if rule.holds(subject)), None)
+
+
+def parse_rules(source: str, name: str, split: Callable[[str], list[str]]) -> Rules:
+    """Parse `source`, called `name` in errors. `split` must be what gives `Rules.match` its words."""
+    return Rules(tuple(_Parser(source, name, split).rules()))
+
+
 def word_share(phrase: list[str]) -> Share:
     return lambda subject: 100 * len(phrase) * subject.occurrences(phrase) / max(1, len(subject.words))
 
@@ -89,13 +118,7 @@ _BARE_LABEL = r"""(?!(?:if|then|else)(?!\S))[^\s"“„'](?:\S*[^\s.;,])?"""
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?(?![\w,.])%?"
 
 
-class Rule(NamedTuple):
-    holds: Condition
-    label: str
-    text: str
-
-
-class Parser:
+class _Parser:
     def __init__(self, source: str, name: str, split: Callable[[str], list[str]]) -> None:
         self._source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
         self._name = name
@@ -215,28 +238,3 @@ def _unquoted(token: str) -> str:
     if not re.fullmatch(_QUOTED, token):
         return token
     return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if token[0] == '"' else token[1:-1]
-
-
-class Match(NamedTuple):
-    label: str
-    rule: str
-    """The rule as it was written, on one line and without comments."""
-
-
-@dataclass(frozen=True)
-class Rules:
-    rules: tuple[Rule, ...]
-
-    @property
-    def labels(self) -> list[str]:
-        """Every label that a rule can give, in the order of first mention."""
-        return list(dict.fromkeys(rule.label for rule in self.rules))
-
-    def match(self, words: list[str], text: str) -> Match | None:
-        subject = Subject(words, text)
-        return next((Match(rule.label, rule.text) for rule in self.rules if rule.holds(subject)), None)
-
-
-def parse_rules(source: str, name: str, split: Callable[[str], list[str]]) -> Rules:
-    """Parse `source`, called `name` in errors. `split` must be what gives `Rules.match` its words."""
-    return Rules(tuple(Parser(source, name, split).rules()))

@@ -42,7 +42,7 @@ def whole_words(texts: list[str], options: TextOptions) -> list[dict[str, str]]:
 
 
 def _in_words(model: FittedModel, reasons: list[Reason], spelling: dict[str, str]) -> str:
-    """A character n-gram's weight goes to the words that hold it."""
+    """Name the strongest reasons. A character n-gram's weight goes to the words that hold it."""
     edge, weights = WORD_EDGE.decode(), dict[str, float]()
     for reason, weight in reasons:
         if isinstance(reason, str):

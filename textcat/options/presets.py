@@ -54,7 +54,7 @@ def counting_defaults(preset: str) -> Typed:
 
 
 def feature_defaults(preset: str, traits: Traits, language: str) -> Typed:
-    """The same for every classifier, so that `vectorize` needs to know none."""
+    """The preset's feature options. They suit every classifier, so that `vectorize` needs to know none."""
     if preset != "accurate":
         return {}
     least = max(2, round(math.sqrt(traits.size / 1_500_000)))  # keeps the model of a huge corpus in bounds
@@ -85,7 +85,7 @@ def distance_defaults(traits: Traits) -> Typed:
 
 
 def _class_scaling(traits: Traits) -> float:
-    """With many classes of short documents, too few words stand behind each ratio."""
+    """The strength of --class-scaling: less with many classes, where few words stand behind each ratio."""
     if traits.classes <= 30:
         return 0.9 if traits.classes == 2 else 0.6
     if not traits.short:

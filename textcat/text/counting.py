@@ -120,7 +120,7 @@ def _doc_freq(batches: list[Csr]) -> I32:
 
 
 class Counter:
-    """Safe to share between threads. Its memory is bounded, however many unknown words go by."""
+    """Counts documents in a known vocabulary. Thread-safe, and bounded in memory whatever words go by."""
 
     def __init__(self, vocabulary: Vocabulary, text: TextOptions | None, features: FeatureOptions) -> None:
         """`text` is None for documents that are preprocessed already."""

@@ -63,15 +63,15 @@ def detect_language(sample: str) -> str:
     if len(candidates) == 1:
         return candidates[0]
     tokens = Counter(data.translate(_NOT_LETTERS).decode(errors="ignore").lower().split())
-    assumed = _telling_words(tokens, candidates[0])
-    found = {language: _telling_words(tokens, language) for language in candidates}
+    assumed = _evidence(tokens, candidates[0])
+    found = {language: _evidence(tokens, language) for language in candidates}
     weight = {language: sum(tokens[word] for word in found[language]) for language in candidates}
     best = max(candidates, key=weight.__getitem__)
     convincing = len(found[best] - assumed) >= _LEAST_WORDS and weight[best] >= _LEAST_SHARE * tokens.total()
     return best if convincing else candidates[0]
 
 
-def _telling_words(tokens: Counter[str], language: str) -> set[str]:
+def _evidence(tokens: Counter[str], language: str) -> set[str]:
     """The sample's words that speak for a language. A lone ASCII letter is as likely an initial."""
     found = {word for word in tokens.keys() & _function_words(language) if len(word.encode()) > 1}
     if letters := _OWN_LETTERS.get(language):

@@ -45,7 +45,7 @@ def _pair_home(left: int, right: int, slots: int) -> int:
 
 @kernel
 def _number_pairs(left: I32, right: I32, done: int, add: int, slots: I32x2, count: I64, numbers: I32) -> int:
-    """Go on from `done`. Returns how far it got before the table was five-eighths full."""
+    """Number the pairs from `done` on. Returns how far it got before the table was five-eighths full."""
     size = len(slots)
     for p in range(done, len(left)):
         coming = min(p + _AHEAD, len(left) - 1)

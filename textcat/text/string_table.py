@@ -88,7 +88,7 @@ class StringTable:
         return Ragged(indptr[:-1], numbers)
 
     def _reserve(self, strings: int) -> None:
-        """The table is never more than half full."""
+        """Make room for so many strings, with the table at most half full."""
         room = 1 << (max(strings, 2 * _MOST_IN_WINDOW) - 1).bit_length()
         if 4 * room > len(self._slots):
             old, self._slots = self._slots, zeroed(4 * room, np.uint64)
@@ -112,14 +112,14 @@ def _length(text: U8, start: int) -> int:
 
 @inline
 def _first_bytes(word: np.uint64, count: int) -> np.uint64:
-    """Up to eight, as a number in which none of them is zero, since none is a space."""
+    """Keep the first `count` bytes of a word and zero the rest. XOR with spaces makes no kept byte zero."""
     unused = np.uint64(32 - 4 * min(max(count, 0), 8))
     return (word ^ _SPACES) & (_ONES >> unused >> unused)
 
 
 @inline
 def _fingerprint_pieces(text: U8, found: int, firsts: I64, lengths: I64, heads: U64, tails: U64) -> None:
-    """96 bits. A short string is its own fingerprint; a long one has a hash, its length and a top bit."""
+    """Give each string a 96-bit key: its own bytes if it is short, else its hash, its length and a flag."""
     for piece in range(found):
         start = firsts[piece]
         length = lengths[piece] = _length(text, start)
@@ -175,7 +175,10 @@ def _intern(
     text: U8, state: I64, slots: U64, blob: U8, starts: I64,
     firsts: I64, lengths: I64, heads: U64, tails: U64, numbers: I32, indptr: I64,
 ) -> bool:  # fmt: skip
-    """Go on from `state` (bytes read, lines ended, strings held). Returns true if it needs a larger table."""
+    """Number the strings of a text, adding new ones. Returns true if it stopped for a larger table.
+
+    It resumes from `state`: bytes read, lines ended, strings held.
+    """
     size, line, count = len(slots) // 2, state[1], state[2]
     for window in range(state[0], len(text) - _BLOCK, _WINDOW):
         if 2 * (count + _MOST_IN_WINDOW) > size:

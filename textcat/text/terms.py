@@ -26,25 +26,29 @@ def make_stemmer(method: str, language: str) -> Stem | None:
         stem: Stem | None = _lemmatizer(language)
     else:
         stem = _snowball("porter" if method == "porter" else language)
-    return _sparing(stem) if stem else None
+    return _with_exceptions(stem) if stem else None
 
 
-def _sparing(stem: Stem) -> Stem:
+def _with_exceptions(stem: Stem) -> Stem:
     """Keep a word whole if it is very long, or if its stem would be empty (Porter's for "s")."""
 
-    def stem_sparingly(words: list[str]) -> list[str]:
+    def stem_or_keep(words: list[str]) -> list[str]:
         long = max(map(len, words), default=0) > LONGEST_STEMMED
         stems = stem([word if len(word) <= LONGEST_STEMMED else "" for word in words] if long else words)
         return [short or word for short, word in zip(stems, words, strict=True)]
 
-    return stem_sparingly
+    return stem_or_keep
 
 
 def _snowball(language: str) -> Stem | None:
-    import Stemmer
+    import snowballstemmer
 
     algorithm = "english" if language in _BORROW_ENGLISH else language
-    return Stemmer.Stemmer(algorithm, 0).stemWords if algorithm in Stemmer.algorithms() else None
+    if algorithm not in snowballstemmer.algorithms():
+        return None
+    stemmer = snowballstemmer.stemmer(algorithm)
+    stemmer.maxCacheSize = 0  # PyStemmer's cache only slows it: each word comes once
+    return stemmer.stemWords
 
 
 def _lemmatizer(language: str) -> Stem:

@@ -38,27 +38,27 @@ def split(texts: list[str], options: TextOptions | None) -> Chunks:
     return Chunks(table.strings(), documents)
 
 
-class _Glossary:
-    """Replaces strings by numbers, and asks only once what each stands for."""
+class _Memo:
+    """Maps each string to a sequence of numbers, calling `define` once for each distinct string."""
 
     def __init__(self, define: Callable[[Strings], Ragged]) -> None:
         self.table, self._define = StringTable(), define
         self._starts: I64 = np.zeros(1, np.int64)
-        self._meanings: I32 = np.empty(0, np.int32)
+        self._values: I32 = np.empty(0, np.int32)
 
     def translate(self, lines: bytes | memoryview, count: int) -> Ragged:
         seen = len(self.table)
         numbers = self.table.add_lines(lines, count)
         if len(self.table) > seen:
             self._remember(seen, self._define(self.table.strings(seen)))
-        return numbers.expand(Ragged(self._starts[: len(self.table) + 1], self._meanings))
+        return numbers.expand(Ragged(self._starts[: len(self.table) + 1], self._values))
 
     def _remember(self, seen: int, new: Ragged) -> None:
         used = self._starts[seen]
         self._starts = grown(self._starts, seen + 1, seen + len(new) + 1)
         self._starts[seen : seen + len(new) + 1] = new.indptr + used
-        self._meanings = grown(self._meanings, used, used + len(new.values))
-        self._meanings[used : used + len(new.values)] = new.values
+        self._values = grown(self._values, used, used + len(new.values))
+        self._values[used : used + len(new.values)] = new.values
 
 
 class Tokenizer:
@@ -71,7 +71,7 @@ class Tokenizer:
         self._words = StringTable()
         if known is not None:
             self._words.add(known)
-        self._chunks: _Glossary | None = None
+        self._chunks: _Memo | None = None
 
     @property
     def words(self) -> Strings:
@@ -83,12 +83,12 @@ class Tokenizer:
         if self._analyzer is None:
             return Ragged(documents.indptr, self._words.add(distinct)[documents.values])
         if self._chunks is None or self._chunks.table.size > self._memory:
-            spellings = _Glossary(partial(_define_spellings, self._analyzer, self._words))
-            self._chunks = _Glossary(partial(_define_chunks, self._analyzer, spellings))
+            spellings = _Memo(partial(_define_spellings, self._analyzer, self._words))
+            self._chunks = _Memo(partial(_define_chunks, self._analyzer, spellings))
         return documents.expand(self._chunks.translate(distinct.blob.data, len(distinct)))
 
 
-def _define_chunks(analyzer: Analyzer, spellings: _Glossary, chunks: Strings) -> Ragged:
+def _define_chunks(analyzer: Analyzer, spellings: _Memo, chunks: Strings) -> Ragged:
     return spellings.translate(analyzer.spellings(chunks.text()).encode(), len(chunks))
 
 
@@ -114,7 +114,7 @@ def chunked_lines(texts: list[str], options: TextOptions | None) -> U8:
     if options is None or options.markup != "auto" or options.select is not None:
         joined = _join(texts if options is None else visible_texts(texts, options))
     else:
-        joined = _mend(_join(texts), texts, options)
+        joined = _strip_markup(_join(texts), texts, options)
     lines = np.frombuffer(joined, np.uint8)
     _to_lines(lines, options is not None)
     return lines
@@ -124,10 +124,10 @@ def _join(texts: list[str]) -> bytearray:
     return bytearray([_TEXT_END]).join([*[text.encode(errors="replace") for text in texts], PADDING])
 
 
-def _mend(joined: bytearray, texts: list[str], options: TextOptions) -> bytearray:
-    """Most prose has no markup, so only the texts that may are looked at one by one."""
+def _strip_markup(joined: bytearray, texts: list[str], options: TextOptions) -> bytearray:
+    """Replace the texts that hold < or & by their visible text. Most prose holds neither."""
     found = np.empty(3 * len(texts), np.int64)
-    if not (size := _find_marked(np.frombuffer(joined, np.uint8), found)):
+    if not (size := _find_markup(np.frombuffer(joined, np.uint8), found)):
         return joined
     rows, starts, stops = found[:size].reshape(-1, 3).T.tolist()
     whole, kept_from = memoryview(joined), 0
@@ -141,7 +141,7 @@ def _mend(joined: bytearray, texts: list[str], options: TextOptions) -> bytearra
 
 
 @kernel
-def _find_marked(text: U8, found: I64) -> int:
+def _find_markup(text: U8, found: I64) -> int:
     """List the number, start and stop of each text that holds < or &.
 
     Line breaks are all the markup that much prose has, so they are blanked here, and do not count.

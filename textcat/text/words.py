@@ -53,7 +53,7 @@ def fold_character(char: str) -> str:
 
 
 def _plain_character(char: str) -> str:
-    """The fate of a character that is decomposed and in lower case."""
+    """Keep, drop or set apart a character that is decomposed and in lower case."""
     category = unicodedata.category(char)
     if char in APOSTROPHES:
         return "'"
