@@ -1,17 +1,13 @@
-"""Cuts CSV and TSV text into rows of cells.
+"""CSV and TSV: which dialect a file is in, and its rows, which the standard `csv` module reads."""
 
-The standard library's `csv` looks at one character at a time, and so takes longer than all the rest of
-`vectorize`. One regular expression does the same here, and the tests hold it to `csv`.
-"""
-
+import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from textcat.data.document import BATCH_BYTES
 from textcat.errors import InputError
 from textcat.io import limits
 from textcat.io.read.columns import KNOWN, TEXTS, is_header, plain
@@ -24,6 +20,10 @@ Texts = Iterable[tuple[int, str]]
 
 _LONGEST_DOUBT = 1000
 """After this many full rows, a TSV's unclosed quotation mark is taken for part of the text."""
+_STILL_OPEN = "unexpected end of data"
+"""What `csv` says of text that ends inside a quoted cell."""
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES))
 
 
 class Rows(NamedTuple):
@@ -51,57 +51,48 @@ def read_rows(texts: Texts, table: Table, name: str) -> Iterator[Rows]:
         yield from (Rows(line, _split(text, table.delimiter)) for line, text in texts)
 
 
-def parse(text: str, delimiter: str, quote: str) -> tuple[list[list[str]], list[str], str]:
-    """The complete rows, the cells of an unfinished one, and the rest, from the quote that stopped us."""
-    if not quote or (quote not in text and "\r" not in text):
-        return _split(text, delimiter), [], ""
-    rows: list[list[str]] = []
-    row: list[str] = []
-    doubled = quote * 2
-    for opening, quoted, bare, end, rest in _cell_pattern(delimiter, quote).findall(text):
-        if rest:
-            return rows, row, rest
-        row.append(bare if not opening else quoted.replace(doubled, quote) if quote in quoted else quoted)
-        if end != delimiter:
-            rows.append(row if opening or bare or len(row) > 1 else [])
-            row = []
-    return rows, row, ""
-
-
 def _split(text: str, delimiter: str) -> list[list[str]]:
     lines = [line.rstrip("\r") for line in text.split("\n")[:-1]]
     return [line.split(delimiter) if line else [] for line in lines]
 
 
-def _inside(quote: str) -> str:
-    q = re.escape(quote)
-    return f"[^{q}]*+(?:{q}{q}[^{q}]*+)*+"
+def _parse(text: str, delimiter: str, quote: str) -> tuple[list[list[str]], str, bool]:
+    """The complete rows, the text after them, and whether that is malformed and not merely unfinished."""
+    if not quote or (quote not in text and "\r" not in text):
+        return _split(text, delimiter), "", False
+    lines = io.StringIO(_unpadded(text, delimiter, quote), newline="").readlines()
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, strict=True)
+    rows, done = [], 0
+    try:
+        for row in reader:
+            rows.append(row)
+            done = reader.line_num
+    except csv.Error as error:
+        return rows, "".join(lines[done:]), str(error) != _STILL_OPEN
+    return rows, "", False
 
 
-@cache
-def _cell_pattern(delimiter: str, quote: str) -> re.Pattern[str]:
-    d, q, pad = re.escape(delimiter), re.escape(quote), "" if delimiter == " " else " *+"
-    cell = rf"{pad}({q})({_inside(quote)}){q}{pad}|(?!{pad}{q})([^{d}\r\n]*+)"
-    return re.compile(rf"(?:{cell})({d}|\r\n?|\n)|(.+)", re.DOTALL)
+def _unpadded(text: str, delimiter: str, quote: str) -> str:
+    """Drop the spaces that people type around a quoted cell, which `csv` would take for text."""
+    d, q = re.escape(delimiter), re.escape(quote)
+    padded = rf"{q}(?<!{q}{q})(?:(?<=[{d}\n ] {q})|(?<=^ {q})| +[{d}\r\n])|{q}{q} +[{d}\r\n]"
+    if delimiter == " " or not re.search(padded, text):
+        return text
+    return re.sub(rf"(?<![^{d}\r\n]) *+({q}(?:[^{q}]++|{q}{q})*+(?:{q}|\Z)) *+", r"\1", text)
 
 
 def _quoted_rows(texts: Texts, delimiter: str, quote: str, name: str) -> Iterator[Rows]:
-    still_open = re.compile(_inside(quote)).fullmatch
-    begun: list[str] = []  # the cells of a row that goes on in the next block
-    held: list[str] = []  # the text of its open cell
+    held: list[str] = []  # the text of a row that goes on in the next block
     start = size = 0
     for line, text in texts:
         start = start if held else line
         held.append(text)
         size += len(text)
-        if len(held) == 1 or not still_open(text):
-            rows, cells, rest = parse("".join(held), delimiter, quote)
-            if rows:
-                rows[0][:0], begun = begun, []
-                yield (block := Rows(start, rows))
-                start, size = block.line_of([]) if rest else 0, len(rest)
-            begun, held = begun + cells, [rest] if rest else []
-            if rest and not still_open(rest.lstrip(" ")[1:]):
+        if len(held) == 1 or quote in text.replace(quote * 2, ""):
+            rows, rest, malformed = _parse("".join(held), delimiter, quote)
+            yield (block := Rows(start, rows))
+            start, held, size = block.line_of([]) if rest else 0, [rest] if rest else [], len(rest)
+            if malformed and size <= limits.DOCUMENT_BYTES:
                 raise _bad_quote(name, start, f"a cell that starts with {quote} does not end with it")
         if size > limits.DOCUMENT_BYTES:
             raise limits.too_large(
@@ -118,49 +109,50 @@ def _bad_quote(name: str, line: int, cause: str) -> InputError:
 def _until_quoting_shows(texts: Texts, table: Table, name: str) -> Generator[Rows, None, Texts]:
     """Yield a TSV's rows until one shows whether quotation marks are syntax or text; return the rest."""
     blocks, width = iter(texts), 0
-    for line, text in blocks:
+    for first, text in blocks:
+        lines = io.StringIO(text, newline="\n").readlines()
         rows: list[list[str]] = []
-        first, start = line, 0
-        while start < len(text) and table.quote is None:
-            end = text.index("\n", start) + 1
-            record = text[start:end]
-            if '"' in record:
-                while (verdict := _judge(text, start, width, table.delimiter)) == "open":
+        while (n := len(rows)) < len(lines):
+            if '"' in lines[n]:
+                while (verdict := _judge(lines[n : n + _LONGEST_DOUBT], width, table.delimiter)) == "open":
                     if (more := next(blocks, None)) is None:
                         break
-                    text += more[1]
+                    lines += io.StringIO(more[1], newline="\n")
                 if verdict == "both":
                     raise InputError(
-                        f"{name}, line {line}: a quotation mark may be text or may join this line to the "
-                        "next; give --quote none for the first, or --quote '\"' for the second"
+                        f"{name}, line {first + n}: a quotation mark may be text or may join this line to "
+                        "the next; give --quote none for the first, or --quote '\"' for the second"
                     )
-                table.quote = {"syntax": '"', "text": "", "open": ""}.get(verdict)
-            if table.quote is None:
-                rows += parse(record, table.delimiter, '"' if '"' in record else "")[0]
-                width, line, start = len(rows[-1]) or width, line + 1, end
+                if verdict != "either":
+                    table.quote = '"' if verdict == "syntax" else ""
+                    yield Rows(first, rows)
+                    return chain([(first + n, "".join(lines[n:]))], blocks)
+            rows.append(_parse(lines[n], table.delimiter, '"' if '"' in lines[n] else "")[0][0])
+            width = len(rows[-1]) or width
         yield Rows(first, rows)
-        if table.quote is not None:
-            return chain([(line, text[start:])], blocks)
     return iter(())
 
 
-def _judge(text: str, start: int, width: int, delimiter: str) -> str:
-    """What the quotes of the row at `start` are: syntax, text, both, either (to one effect) or still open."""
-    d, closed = re.escape(delimiter), f'"{_inside(chr(34))}"'
-    cell = rf'(?:{closed}|[^"{d}\n]*+)'
-    whole = re.compile(rf"(?:{cell}{d})*+{cell}\r?\n").match(text, start)
-    if not whole and not re.compile(rf'(?:{cell}{d})*+"{_inside(chr(34))}').fullmatch(text, start):
-        return "text"
-    record = whole[0] if whole else text[start:]
-    lines = _split(record, delimiter)
-    if any(len(cells) != (width or len(lines[0])) for cells in lines if cells):
+def _judge(lines: list[str], width: int, delimiter: str) -> str:
+    """What the quotes of the first row are: syntax, text, both, either (to one effect) or still open."""
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    try:
+        cells = next(reader)
+    except csv.Error as error:
+        if str(error) != _STILL_OPEN:
+            return "text"
+        cells = []
+    record = "".join(lines[: reader.line_num])
+    if any('"' in cell and '"{}"'.format(cell.replace('"', '""')) not in record for cell in cells):
+        return "text"  # a program that quotes would have quoted this cell
+    bare = _split(record, delimiter)
+    if any(len(row) != (width or len(bare[0])) for row in bare if row):
         return "syntax"
-    if not whole:
-        return "open" if len(lines) < _LONGEST_DOUBT and len(record) < BATCH_BYTES else "text"
-    cells = parse(record, delimiter, '"')[0][0]
+    if not cells:
+        return "open" if len(lines) < _LONGEST_DOUBT and len(record) < limits.MEGABYTE else "text"
     if width and len(cells) != width:
         return "text"
-    if len(lines) > 1:
+    if len(bare) > 1:
         return "both" if width else "syntax"
     return "syntax" if any('"' in cell or delimiter in cell for cell in cells) else "either"
 
@@ -223,7 +215,7 @@ def _by_counts(sample: str, delimiters: str, quote: str | None) -> tuple[str, st
 
 
 def _steadiness(sample: str, delimiter: str, quote: str) -> float:
-    rows, _, rest = parse(sample, delimiter, quote)
+    rows, rest, _ = _parse(sample, delimiter, quote)
     widths = Counter(len(row) for row in rows if row)
     if not widths or len(rest) > len(sample) / 2:
         return 0

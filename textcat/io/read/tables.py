@@ -1,11 +1,12 @@
 """Documents from rows of cells: CSV, TSV and worksheets."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
 from textcat.data.document import Document
-from textcat.errors import InputError
+from textcat.errors import InputError, TextcatError
 from textcat.io.formats.failure import earlier_stage_failed, is_failure
 from textcat.io.read.cells import RowReader, as_string
 from textcat.io.read.columns import SAMPLE_ROWS, Start, find_start, header_row, label_hint
@@ -106,3 +107,15 @@ def _documents(grid: Grid, start: Start, job: Job) -> Iterator[list[Document]]:
     reader = RowReader(grid.table, job)
     for block, rows in grid.rows(start.skip, start.names):
         yield reader.read(rows, *start.layout, lambda row: grid.place(block, row))  # noqa: B023
+
+
+@contextmanager
+def library_errors(name: str, kind: str) -> Iterator[None]:
+    """Turn whatever a library raises on bad bytes into an InputError. Rust's panic is no Exception."""
+    try:
+        yield
+    except (TextcatError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{name} is not a readable {kind} ({cause}); save it again, or as CSV") from None
