@@ -2,7 +2,9 @@
 
 import errno
 import os
+import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 from textcat.errors import InputError
@@ -10,6 +12,7 @@ from textcat.io.write.atomic import descriptor_of, is_fifo
 
 FAILURE_KEY = "textcat_failed"
 
+_RECORD = re.compile(rb'\{"%s": ?true\}\r?$' % FAILURE_KEY.encode(), re.MULTILINE)
 _READER_WAIT_SECONDS = 2
 _marked: set[tuple[int, int]] = set()
 
@@ -50,6 +53,16 @@ def _open_when_read(fifo: str) -> int:
             if error.errno != errno.ENXIO or time.monotonic() > deadline:
                 raise
         time.sleep(0.02)
+
+
+def refuse_failed(chunks: Iterator[bytes], place: str) -> Iterator[bytes]:
+    """Pass the chunks on, and raise at a line that ends with the failure record."""
+    key, tail, overlap = FAILURE_KEY.encode(), b"", len(failure_record()) + 1
+    for chunk in chunks:
+        if (key in chunk and _RECORD.search(chunk)) or _RECORD.search(tail + chunk[:overlap]):
+            raise earlier_stage_failed(place)
+        tail = (tail + chunk[-overlap:])[-overlap:]
+        yield chunk
 
 
 def is_failure(line: str) -> bool:

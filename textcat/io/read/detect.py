@@ -9,7 +9,6 @@ import orjson
 
 from textcat.errors import InputError
 from textcat.io import limits
-from textcat.io.formats.failure import earlier_stage_failed, is_failure
 from textcat.io.formats.term_stream import is_term_record, read_term_stream
 from textcat.io.read.delimited import is_surely_header
 from textcat.io.read.mail import read_mail, starts_as_mail
@@ -48,8 +47,6 @@ def decide(stream: Stream, options: ReadOptions) -> str:
         return binary
     if format == "mail":
         return format
-    if is_failure(stream.first_line()[-100:].decode(errors="replace")):
-        raise earlier_stage_failed(stream.name)
     if is_term_record(first_object(stream)):
         stream.as_text(ReadOptions())
         return "terms"

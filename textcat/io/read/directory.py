@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from textcat.data.document import BATCH_BYTES, BATCH_DOCUMENTS, Document, Labels
+from textcat.data.document import Document, Labels
 from textcat.io import limits
 from textcat.io.read.columns import LABELS, plain
 from textcat.io.read.detect import SUFFIXES, decide, read_part, suffix_of
@@ -18,6 +18,7 @@ from textcat.notices import log, plural, some
 
 _SPECIAL = tuple(suffix.encode() for suffix in (*SUFFIXES, *COMPRESSORS))
 _FIRST_READ = 1 << 16
+_FILES_AT_ONCE = 128
 
 
 def read_directory(tree: Tree, job: Job, folder_labels: bool) -> Part:
@@ -25,8 +26,8 @@ def read_directory(tree: Tree, job: Job, folder_labels: bool) -> Part:
 
 
 def read_files(root: bytes, paths: Sequence[bytes]) -> Iterator[tuple[Sequence[bytes], list[bytes]]]:
-    """The paths with their files' contents, a batch at a time. Most files cost three system calls."""
-    start, size, contents = 0, 0, []
+    """Read files, and yield a few paths with their contents at a time. Most cost three system calls."""
+    start, contents = 0, []
     open_file, read, close = os.open, os.read, os.close
     for stop, path in enumerate(paths, 1):
         try:
@@ -40,10 +41,9 @@ def read_files(root: bytes, paths: Sequence[bytes]) -> Iterator[tuple[Sequence[b
         except OSError as error:
             raise unreadable(root + path, error) from None
         contents.append(content)
-        size += len(content)
-        if size >= BATCH_BYTES or stop - start == BATCH_DOCUMENTS or stop == len(paths):
+        if stop % _FILES_AT_ONCE == 0 or len(content) >= _FIRST_READ or stop == len(paths):
             yield paths[start:stop], contents
-            start, size, contents = stop, 0, []
+            start, contents = stop, []
 
 
 def path_ids(paths: Sequence[bytes]) -> list[str]:

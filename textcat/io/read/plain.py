@@ -7,7 +7,6 @@ from itertools import repeat
 
 from textcat.data.document import Document, Labels
 from textcat.io import limits
-from textcat.io.formats.failure import earlier_stage_failed, is_failure
 from textcat.io.read.source import FileOrigin, Job, LineOrigin, Part, documents
 from textcat.io.read.stream import BOM, Stream, decode, undecodable
 from textcat.options.reading import ReadOptions
@@ -92,8 +91,6 @@ def read_fasttext(stream: Stream, job: Job) -> Part:
 def split_lines(stream: Stream) -> Iterator[tuple[int, list[str]]]:
     for first, text in stream.texts():
         lines = text.removesuffix("\n").split("\n")
-        if is_failure(lines[-1]):
-            raise earlier_stage_failed(stream.name)
         yield first, [line.rstrip("\r") for line in lines] if "\r" in text else lines
 
 

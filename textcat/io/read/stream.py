@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 from textcat.data.document import BATCH_BYTES
 from textcat.errors import InputError
 from textcat.io import limits
+from textcat.io.formats.failure import refuse_failed
 from textcat.options.reading import ReadOptions
 
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
@@ -53,6 +54,8 @@ class Stream:
         return io.BytesIO(head.lstrip()).readline().rstrip(b"\r\n")
 
     def as_text(self, options: ReadOptions) -> None:
+        """Treat the bytes as text from here on: recode them, and refuse the output of a failed stage."""
+        self._rest = refuse_failed(self.chunks(), self.name)
         self._drop_bom()
         if (options.encoding, options.encoding_errors) != ("utf-8", "strict"):
             self._rest = _recode(self.chunks(), options, self.name)
