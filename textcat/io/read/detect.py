@@ -71,7 +71,8 @@ def read_part(stream: Stream, format: str, job: Job) -> Part:
     elif format == "json":
         part = read_records(whole_json(stream, job.options), Table(format), job)
     elif format in ("xlsx", "parquet"):
-        from textcat.io.read.binary_tables import read_parquet, read_workbook
+        from textcat.io.read.parquet import read_parquet
+        from textcat.io.read.workbook import read_workbook
 
         part = read_workbook(stream, job) if format == "xlsx" else read_parquet(stream, job)
     elif format == "matrix":
