@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from textcat.data.document import Document, Labels
 from textcat.errors import InputError, UsageError
 from textcat.io import limits
-from textcat.io.formats.failure import FAILURE_KEY, cut_off, earlier_stage_failed
+from textcat.io.formats.failure import cut_off
 from textcat.io.read.cells import CellError, as_labels, as_name, spelled_list
 from textcat.io.read.columns import TEXTS, find_label_and_id, plain
 from textcat.io.read.delimited import DELIMITERS, split_header
@@ -285,8 +285,6 @@ def _rows(stream: Stream, columns: Columns, options: ReadOptions) -> Iterator[Pl
 def _json_rows(stream: Stream) -> Iterator[PlacedRow]:
     for block in json_lines(stream):
         for number, record in enumerate(block.objects(), block.first):
-            if FAILURE_KEY in record:
-                raise earlier_stage_failed(stream.name)
             yield record, f"{stream.name}, line {number}"
 
 
@@ -299,8 +297,6 @@ def _escaped_rows(stream: Stream, names: Sequence[str]) -> Iterator[PlacedRow]:
             if not line.strip() or cells == names:
                 continue
             if len(cells) != len(names):
-                if FAILURE_KEY in line:
-                    raise earlier_stage_failed(stream.name)
                 raise InputError(f"{stream.name}, line {number}: {len(cells)} cells, not {len(names)}")
             if "\\" in line:
                 cells = [
