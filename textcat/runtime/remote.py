@@ -1,21 +1,20 @@
-"""Run the portable maps on a Dask cluster, through joblib's backend for it.
+"""Run the portable maps on a Dask cluster, through its client.
 
 A map's function goes to each worker once, as a worker plugin, which the scheduler also gives to workers that
-join later. Each task carries its own item, so the scheduler can run it again when a worker is lost. Tasks go
-straight to the backend, because `joblib.Parallel` reads items on Dask's event loop, reads ahead without
-bound, and waits for ever for a task that Dask has given up.
+join later. Each task carries its own item, so the scheduler can run it again when a worker is lost.
+`joblib.Parallel` does not serve here: it reads items on Dask's event loop, reads ahead without bound, and
+waits for ever for a task that Dask has given up.
 """
 
 import contextlib
 import logging
 import pickle
+import threading
 import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 from textcat import __version__
@@ -60,13 +59,8 @@ def connect(address: str) -> Iterator[Callable[[Callable[[Any], Any], Iterable[A
 
 class _Cluster:
     def __init__(self, client: Any, address: str) -> None:
-        from joblib import parallel_config
-
         self._client, self._address = client, address
         self._shipped: set[str] = set()
-        with parallel_config("dask", client=client) as config:
-            self._backend = config["backend"]
-        self._backend.start_call()
 
     def check(self) -> None:
         def version() -> str | None:  # a local function travels whole, so it runs without textcat too
@@ -98,7 +92,6 @@ class _Cluster:
     def close(self) -> None:
         for name in list(self._shipped):
             self._withdraw(name)
-        self._backend.stop_call()
         with contextlib.suppress(OSError):
             self._client.close(timeout=CONNECT_SECONDS)
 
@@ -118,16 +111,15 @@ class _Cluster:
                 self._client.unregister_worker_plugin(name)
 
     def _call(self, name: str, item: Any) -> Any:
-        # Bytes, which joblib never scatters: what is scattered is lost with its worker.
-        task = SimpleNamespace(items=[(run_task, (name, __version__, pack(item)), {})])
-        future: Future[Any] = self._backend.submit(task, callback=lambda _: None)
-        while not wait([future], timeout=2).done:
+        with self._reporting():
+            future = self._client.submit(run_task, name, __version__, pack(item), pure=False)
+        finished = threading.Event()
+        future.add_done_callback(lambda _: finished.set())
+        while not finished.wait(2):
             self._threads(RESTART_SECONDS)
         with self._reporting():
-            outcome = self._backend.retrieve_result_callback(future.result())
-            if isinstance(outcome, BaseException):  # the task was cancelled
-                raise outcome
-        result, error, notices = pickle.loads(outcome[0])
+            outcome = future.result()
+        result, error, notices = pickle.loads(outcome)
         for message in notices:
             log.warning("%s", message)
         if error is not None:
