@@ -1,4 +1,4 @@
-"""The one parallel map: threads on this machine, or a Dask cluster through joblib.
+"""The one parallel map: threads on this machine, or a Dask cluster.
 
 Callers cut their work into blocks that do not depend on the number of workers, and results come back
 in order, so `--jobs` and `--scheduler` never change a result.
@@ -57,6 +57,7 @@ ONE_BLAS_THREAD = dict.fromkeys(
 
 _ALONE = Workers()
 _workers: ContextVar[Workers] = ContextVar("workers", default=_ALONE)
+os.register_at_fork(after_in_child=lambda: _workers.set(_ALONE))  # a pool's threads stay with the parent
 
 
 def usable_cores() -> int:

@@ -7,6 +7,8 @@ A kernel declares its parameters with the types below, `int` or `float`, and ret
 It may not allocate: the caller passes C-contiguous output and scratch arrays. It checks no bounds, and a
 negative index does not count from the end. It may call `primitives`, and functions marked `@inline`. Those
 and its constants must stand in its own file or in this folder, since the cache key holds no other text.
+
+Under `TEXTCAT_CHECK_BOUNDS=1`, kernels do check bounds, and an index out of range is a SystemError.
 """
 
 from collections.abc import Callable
@@ -17,7 +19,7 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.runtime.native import cache
+from textcat.runtime.native.loader import Parameter, load
 
 U8 = Annotated[NDArray[np.uint8], ("uint8", 1)]
 I32 = Annotated[NDArray[np.int32], ("int32", 1)]
@@ -32,9 +34,6 @@ Weights = Annotated[NDArray[np.float32] | NDArray[np.int8], ("float32|int8", 2)]
 """The kernel is compiled once for each of the two types, and `load` reads either as floats."""
 Lanes = Annotated[Any, ("lanes", 0)]
 """The caller passes a width; the kernel, compiled once per width, gets a SIMD vector of that many zeros."""
-
-Parameter = tuple[str, int]
-"""A parameter's element type and number of dimensions; for `Lanes`, "lanes" and the width."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -64,7 +63,7 @@ class kernel:
         arrays = map(_TYPE_OF_ARRAY, compress(arguments, self._arrays))
         key = len(arguments), *compress(arguments, self._lanes), *arrays
         if key not in self._entries:
-            self._entries[key] = cache.load(self._function, self._variant(arguments))
+            self._entries[key] = load(self._function, self._variant(arguments))
         result = self._entries[key](arguments)
         return self._returns(result) if self._returns else None
 

@@ -1,4 +1,4 @@
-"""Teach numba the `primitives`. Imported only when a kernel is compiled."""
+"""Teach numba our arrays, vectors and `primitives`. Only the compiler imports this."""
 
 import operator
 from collections.abc import Callable
@@ -6,18 +6,61 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.typing import signature
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from textcat.runtime.native import primitives
+
+ARRAY_FIELDS = ("meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides")
+"""The order in which the entry passes an array."""
+SUPPORTED_NUMBA = "install the numba that textcat requires (`pip check` names it)"
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
+class ForwardArray(types.Array):
+    """An array whose indices never count from the end, which saves a test at each access."""
+
+    def __init__(self, dtype: Any, ndim: int, layout: Any = "C") -> None:
+        super().__init__(dtype, ndim, layout, name=f"forward({dtype}, {ndim}d, {layout})")
+
+    def copy(self, *arguments: Any, **changes: Any) -> Any:
+        plain = super().copy(*arguments, **changes)
+        return ForwardArray(plain.dtype, plain.ndim, plain.layout)
+
+
+@register_model(ForwardArray)
+class _ArrayModel(models.ArrayModel):
+    def __init__(self, manager: Any, array: ForwardArray) -> None:
+        super().__init__(manager, array)
+        if list(map(self.get_field_position, ARRAY_FIELDS)) != list(range(self.field_count)):
+            raise TypeError(f"this numba lays out an array differently; {SUPPORTED_NUMBA}")
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.UniTuple | types.Tuple):
+        return types.BaseTuple.from_types([_unsigned(each) for each in index.types])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+def _lower_as_unsigned(operation: Any, *others: Any) -> None:
+    def lower(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        array, index, *rest = call.args
+        plain = call.return_type(types.Array.copy(array), _unsigned(index), *rest)
+        place = context.cast(builder, values[1], index, _unsigned(index))
+        return context.get_function(operation, plain)(builder, (values[0], place, *values[2:]))
+
+    for index in types.Integer, types.BaseTuple:
+        lower_builtin(operation, ForwardArray, index, *others)(lower)
+
+
+_lower_as_unsigned(operator.getitem)
+_lower_as_unsigned(operator.setitem, types.Any)
+
+
 class VectorType(types.Type):
+    """A SIMD vector of float32."""
+
     def __init__(self, width: int) -> None:
         self.width = width
         super().__init__(f"vector{width}")
@@ -38,10 +81,23 @@ class _Call:
     def cast(self, index: int, to: Any) -> Any:
         return self.context.cast(self.builder, self.values[index], self.types[index], to)
 
-    def address(self, of: Any) -> Any:
+    def address(self, of: Any, accessed: bool = True) -> Any:
         """The first argument's element at the second, as a pointer to `of`."""
         array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
-        return self.builder.bitcast(self.builder.gep(array.data, [self.cast(1, types.intp)]), of.as_pointer())
+        offset = self.cast(1, types.intp)
+        if accessed and self.context.enable_boundscheck:
+            self._check_bounds(array, offset, self.context.get_abi_sizeof(of))
+        return self.builder.bitcast(self.builder.gep(array.data, [offset]), of.as_pointer())
+
+    def _check_bounds(self, array: Any, offset: Any, size: int) -> None:
+        builder = self.builder
+        room = builder.mul(builder.sub(array.nitems, offset), array.itemsize)
+        before, past = (
+            builder.icmp_signed("<", offset, _INT64(0)),
+            builder.icmp_signed("<", room, _INT64(size)),
+        )
+        with builder.if_then(builder.or_(before, past)):
+            self.context.call_conv.return_user_exc(builder, IndexError, ())
 
     def operands(self) -> tuple[Any, Any]:
         """The two arguments as vectors; a number fills every lane."""
@@ -56,21 +112,27 @@ class _Call:
 
     def intrinsic(self, name: str, returns: Any, *values: Any, flags: tuple[str, ...] = ()) -> Any:
         kind = ir.FunctionType(returns, [value.type for value in values])
-        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        function = self.builder.module.globals.get(name) or ir.Function(self.builder.module, kind, name)
         return self.builder.call(function, values, fastmath=flags)
 
 
 def _define(function: Any, first: type, arity: int, returns: Any) -> Callable[[Callable[[_Call], Any]], None]:
     """Define `function` for a `first` argument of one class. `returns` is a type, or an argument's index."""
 
-    class Template(AbstractTemplate):
-        def generic(self, arguments: Any, _keywords: Any) -> Any:
-            if len(arguments) != arity or not isinstance(arguments[0], first):
-                return None
-            return signature(arguments[returns] if isinstance(returns, int) else returns, *arguments)
+    def result_type(*arguments: Any) -> Any:
+        if not isinstance(arguments[0], first):
+            return None
+        return arguments[returns] if isinstance(returns, int) else returns
+
+    # numba reads the number of arguments from the typer's signature.
+    typers: list[Any] = [
+        lambda a: result_type(a),
+        lambda a, b: result_type(a, b),
+        lambda a, b, c: result_type(a, b, c),
+    ]
 
     def register(emit: Callable[[_Call], Any]) -> None:
-        infer_global(function)(Template)
+        type_callable(function)(lambda _context: typers[arity - 1])
 
         @lower_builtin(function, first, *[types.Any] * (arity - 1))
         def lower(context: Any, *rest: Any) -> Any:
@@ -83,7 +145,8 @@ def _define(function: Any, first: type, arity: int, returns: Any) -> Callable[[C
 @_define(primitives.prefetch, types.Array, 2, types.none)
 def _prefetch(call: _Call) -> None:
     read, keep, data = _INT32(0), _INT32(3), _INT32(1)
-    call.intrinsic("llvm.prefetch.p0", ir.VoidType(), call.address(ir.IntType(8)), read, keep, data)
+    address = call.address(ir.IntType(8), accessed=False)
+    call.intrinsic("llvm.prefetch.p0", ir.VoidType(), address, read, keep, data)
 
 
 @_define(primitives.load_word, types.Array, 2, types.uint64)
