@@ -4,22 +4,20 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textcat.data.rows import Rows
 from textcat.data.sparse import Csr
 from textcat.numeric.linalg import truncated_svd
 from textcat.runtime.parallel import workers
 
 
-def as_rows(matrix, sparse_columns):
-    sparse = Csr.from_scipy(scipy.sparse.csr_matrix(matrix[:, :sparse_columns]))
-    return Rows(sparse, np.ascontiguousarray(matrix[:, sparse_columns:], np.float32))
+def as_csr(matrix):
+    return Csr.from_scipy(scipy.sparse.csr_matrix(matrix))
 
 
 @given(st.integers(1, 9), st.integers(1, 9), st.integers(0, 9), st.integers(1, 12), st.integers(0, 99))
 def test_small_matrices_of_any_rank_match_numpy(height, width, rank, k, seed):
     random = np.random.default_rng(seed)
     matrix = random.integers(-2, 3, (height, rank)) @ random.integers(0, 3, (rank, width)).astype(float)
-    u, s, vt = truncated_svd(as_rows(matrix, seed % (width + 1)), k, seed)
+    u, s, vt = truncated_svd(as_csr(matrix), k, seed)
     expected = np.linalg.svd(matrix, compute_uv=False)
     np.testing.assert_allclose(s, expected[:k], atol=1e-3 * expected[0])
     np.testing.assert_allclose(vt @ vt.T, np.diag(s > 0), atol=1e-2)
@@ -34,14 +32,14 @@ def test_iteration_finds_the_leading_values(shape, rank):
     matrix = (
         random.normal(size=(shape[0], rank)) / np.arange(1, rank + 1) @ random.normal(size=(rank, shape[1]))
     )
-    u, s, vt = truncated_svd(as_rows(matrix, 400), 20, 0)
+    u, s, vt = truncated_svd(as_csr(matrix), 20, 0)
     np.testing.assert_allclose(s, np.linalg.svd(matrix, compute_uv=False)[:20], rtol=2e-3, atol=1e-3)
     np.testing.assert_allclose(u.T @ u, np.diag(s > 0), atol=1e-2)
     np.testing.assert_allclose(vt @ vt.T, np.diag(s > 0), atol=1e-2)
 
 
 def test_the_number_of_threads_changes_no_bit():
-    rows = Rows.of(Csr.from_scipy(scipy.sparse.random(2500, 3000, 0.01, random_state=0)))
+    rows = as_csr(scipy.sparse.random(2500, 3000, 0.01, random_state=0))
     with workers(3):
         together = truncated_svd(rows, 40, 1)
     for ours, theirs in zip(truncated_svd(rows, 40, 1), together, strict=True):

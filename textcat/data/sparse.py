@@ -1,4 +1,4 @@
-"""Compressed sparse rows, without the 0.15 s that importing scipy.sparse adds to a run."""
+"""Compressed sparse rows, since scipy.sparse would add a tenth or more to a short run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

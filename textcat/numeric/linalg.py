@@ -1,4 +1,4 @@
-"""The truncated singular value decomposition of document rows, and the products of tall arrays."""
+"""The truncated singular value decomposition of a sparse matrix, and the products of tall arrays."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.data.rows import Rows, reciprocal
-from textcat.data.sparse import ROWS_PER_TASK
+from textcat.data.rows import reciprocal
+from textcat.data.sparse import ROWS_PER_TASK, Csr
 from textcat.runtime.memory import aligned
 from textcat.runtime.native.kernel import F32, F32x2
 from textcat.runtime.parallel import parallel_map, run_all, spans
@@ -22,23 +22,18 @@ NEGLIGIBLE = 3e-4
 _COLUMNS_PER_TASK = 32
 
 
-def truncated_svd(rows: Rows, k: int, seed: int, steps: int = 4) -> tuple[F32x2, F32, F32x2]:
+def truncated_svd(rows: Csr, k: int, seed: int, steps: int = 4) -> tuple[F32x2, F32, F32x2]:
     """The `min(k, documents, columns)` greatest singular values `s` and their vectors: rows ~ u * s @ vt.
 
     Beyond the matrix's rank, values and vectors are zero. The greatest entry of each row of `vt`, by size,
     is positive. The method is `steps` of subspace iteration from a random start on the smaller of the two
     Gram matrices, shifted by half of the least eigenvalue found so far.
     """
-    columns = rows.sparse.transpose()
-
-    def transposed_dot(block: F32x2) -> F32x2:
-        product = columns.dot(block)
-        return np.vstack([product, rows.dense.T @ block]) if rows.dense.shape[1] else product
-
+    columns = rows.transpose()
     if len(rows) <= rows.width:
-        u, s, v = _decompose(transposed_dot, rows.dot, len(rows), k, seed, steps)
+        u, s, v = _decompose(columns.dot, rows.dot, len(rows), k, seed, steps)
     else:
-        v, s, u = _decompose(rows.dot, transposed_dot, rows.width, k, seed, steps)
+        v, s, u = _decompose(rows.dot, columns.dot, rows.width, k, seed, steps)
     signs = np.where(v.max(axis=0, initial=0) >= -v.min(axis=0, initial=0), np.float32(1), np.float32(-1))
     u *= signs
     v *= signs
@@ -48,7 +43,10 @@ def truncated_svd(rows: Rows, k: int, seed: int, steps: int = 4) -> tuple[F32x2,
 def _decompose(
     out: Product, back: Product, size: int, k: int, seed: int, steps: int
 ) -> tuple[F32x2, F32, F32x2]:
-    """`out` leads from the short side, of this size, to the long one. Returns vectors, values, vectors."""
+    """The SVD through the Gram matrix of the short side, as (short vectors, values, long vectors).
+
+    `out` multiplies from the short side, which has this size, to the long one, and `back` the other way.
+    """
 
     def gram(basis: F32x2) -> F32x2:
         return by_columns(lambda block: back(out(block)), basis, _COLUMNS_PER_TASK)
@@ -92,7 +90,7 @@ def by_columns(function: Product, basis: F32x2, width: int) -> F32x2:
 
 
 def rotated(basis: F32x2, rotation: NDArray[Any]) -> F32x2:
-    """basis @ turn."""
+    """basis @ rotation, on all threads."""
     result, rotation = np.empty((len(basis), rotation.shape[1]), np.float32), rotation.astype(np.float32)
     parts = [slice(*span) for span in spans(len(basis), ROWS_PER_TASK)]
     run_all(lambda part: np.matmul(basis[part], rotation, out=result[part]), parts)

@@ -104,7 +104,9 @@ def _starting_counts(counts: Csr, topics: int, seed: int) -> F32x2:
     sample = counts.take(evidence(counts, seed))
     idf = inverse_document_frequency("smooth", sample.doc_freq, len(sample))
     weighted = sample.with_data(np.log1p(sample.data) * idf[sample.indices])
-    u, s, _ = truncated_svd(Rows.of(weighted).unit(), min(topics, MOST_START_DIMENSIONS), seed, steps=3)
+    u, s, _ = truncated_svd(
+        Rows.of(weighted).unit().sparse, min(topics, MOST_START_DIMENSIONS), seed, steps=3
+    )
     filled = np.flatnonzero(sample.lengths())
     clusters = KMeans.on_sphere(Rows.of((u * s)[filled]).unit()).search(min(topics, len(filled)), seed).labels
     sums = Rows.of(sample.take(filled)).sum_by(membership(clusters, topics))

@@ -41,7 +41,7 @@ def fit(bag: Bag, _weights: F32, options: FeatureOptions, seed: int) -> Lsi:
     width = min(options.most_columns, len(bag.weighted), bag.weighted.width)
     check_size(bag.weighted.width, "terms", width)
     check_size(len(bag.weighted), "documents", width)
-    _, _, vt = truncated_svd(Rows.of(bag.weighted), width, seed, POWER_STEPS)
+    _, _, vt = truncated_svd(bag.weighted, width, seed, POWER_STEPS)
     return Lsi(bag.counts.vocabulary, np.ascontiguousarray(vt.T))
 
 
