@@ -13,6 +13,7 @@ from click.shell_completion import CompletionItem
 
 from textcat.errors import UsageError
 from textcat.io.read.source import Source
+from textcat.io.write.names import FOLDER, JSON, OutputKind, check_name
 from textcat.notices import log, show_progress_bars
 from textcat.options.features import FeatureOptions, RepresentationOptions
 from textcat.options.reading import ReadOptions
@@ -76,6 +77,14 @@ PATH = click.Path(readable=False)
 """Completes as a file name, and leaves the checks to the code that opens it."""
 
 
+class Output(click.Path):
+    """The type of an option that names an output. Its suffix is checked before the command starts."""
+
+    def __init__(self, kind: OutputKind) -> None:
+        super().__init__(readable=False)
+        self.kind = kind
+
+
 class Run:
     """One invocation: the declared options that were typed, and the input."""
 
@@ -132,6 +141,7 @@ def command(*groups: type, lists: Collection[type] = ()) -> Decorator:
         @functools.wraps(function)
         def start(paths: tuple[str, ...], quiet: bool, verbose: bool, **values: Any) -> None:
             _set_volume(quiet, verbose)
+            _check_names(made, values)
             given = {
                 each: value for each in declared if (value := values.pop(each.name)) not in (None, (), False)
             }
@@ -152,9 +162,10 @@ def command(*groups: type, lists: Collection[type] = ()) -> Decorator:
     return decorate
 
 
-def output_option(what: str, *, required: bool = False) -> Decorator:
+def output_option(what: str, kind: OutputKind | None = None, *, required: bool = False) -> Decorator:
     where = "" if required else "  [default: standard output]"
-    return click.option("-o", "--output", type=PATH, required=required, help=f"Where to write {what}.{where}")
+    path = Output(kind) if kind else PATH
+    return click.option("-o", "--output", type=path, required=required, help=f"Where to write {what}.{where}")
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write JSON.")
@@ -165,8 +176,15 @@ keep_columns_option = click.option(
 
 def copy_to_option(folders: str) -> Decorator:
     return click.option(
-        "--copy-to", type=PATH, metavar="DIR", help=f"Also copy the documents into {folders}."
+        "--copy-to", type=Output(FOLDER), metavar="DIR", help=f"Also copy the documents into {folders}."
     )
+
+
+def _check_names(made: click.Command, values: dict[str, Any]) -> None:
+    for parameter in made.params:
+        if isinstance(parameter.type, Output):
+            as_json = parameter.name == "output" and values.get("as_json")
+            check_name(values[str(parameter.name)], JSON if as_json else parameter.type.kind)
 
 
 def _set_volume(quiet: bool, verbose: bool) -> None:

@@ -48,4 +48,5 @@ class AnswerOptions:
     top: int | None = option(None, integer(1), "Give the N best labels of each document.")
     min_score: float | None = option(None, number(0, 1), "Abstain where the score is lower than this.")
     min_labels: int | None = option(None, integer(0), "The fewest labels that a multi-label model gives.")
+    all_scores: bool = option(False, SWITCH, "Add a column for each class, with its score.")
     explain: bool = option(False, SWITCH, "Add the terms, neighbours or rule behind each answer.")
