@@ -14,10 +14,15 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 def identical_rows(matrix: Csr) -> Index:
     """For each row, the first row with the same counts."""
+    _, firsts, groups = np.unique(row_hashes(matrix), return_index=True, return_inverse=True)
+    return firsts[groups]
+
+
+def row_hashes(matrix: Csr) -> U64:
+    """Hash each row's columns and values, in any order. Models store these, so they must never change."""
     prints = np.empty(len(matrix), np.uint64)
     _fingerprint(matrix.indptr, matrix.indices, matrix.data, prints)
-    _, firsts, groups = np.unique(prints, return_index=True, return_inverse=True)
-    return firsts[groups]
+    return prints
 
 
 def identical_texts(texts: Iterable[str]) -> Index:
