@@ -7,9 +7,29 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 Labels = tuple[str, ...]
+"""Empty for a document that nobody has labelled."""
+NO_LABEL: Labels = ("",)
+"""The labels of a document that was labelled, and that no label fits."""
 
 BATCH_BYTES = 1 << 20
 BATCH_DOCUMENTS = 8192
+
+
+def named(labels: Labels) -> Labels:
+    """The labels that are classes: none for `NO_LABEL`."""
+    return () if labels == NO_LABEL else labels
+
+
+class Unreadable(str):
+    """The empty text of a file that could not be read."""
+
+    cause: str
+
+    @staticmethod
+    def because(cause: str) -> "Unreadable":
+        text = Unreadable()
+        text.cause = cause
+        return text
 
 
 class Document(NamedTuple):

@@ -1,0 +1,83 @@
+"""Which spellings are one label, and which labels are really several."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
+
+from textcat.data.document import Labels
+from textcat.errors import InputError
+from textcat.notices import log, some
+
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0")
+_LAST_STOP = re.compile(r"(?<=[^\W\d])[.。]$")
+_JOINERS = {",": ",", ";": "';'", "|": "'|'", "#": "'#'", "\t": "tab", "\n": "$'\\n'", " ": "space"}
+"""What people put between labels, and how --label-separator is given it."""
+
+
+def spelling_key(label: str) -> str:
+    """What the spellings of one label share.
+
+    They may differ in letter case, spacing, Unicode form, invisible characters, a full stop at the end, and
+    the ".0" of a whole number. `007` and `7`, or `C` and `C++`, are different labels.
+    """
+    if not label.isascii():
+        forms = unicodedata.normalize("NFKC", label)
+        label = "".join(each for each in forms if unicodedata.category(each) != "Cf")
+    key = _LAST_STOP.sub("", " ".join(label.casefold().split()))
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(key)) else key
+
+
+def unify_spellings(labels: Sequence[Labels], name: str, known: Collection[str] = ()) -> Sequence[Labels]:
+    """Give each label its commonest spelling, or the one that is `known`, and warn of the merges.
+
+    `known` are a model's classes. They never merge with each other.
+    """
+    sizes, spellings = Counter(chain.from_iterable(labels)), dict[str, str]()
+    tidiest_first = sorted(sizes, key=lambda label: (-sizes[label], len(label), label))
+    for label in chain(sorted(known), tidiest_first):
+        spellings.setdefault(spelling_key(label), label)
+    kept = set(known)
+    merges = {a: b for a in tidiest_first if a not in kept and (b := spellings[spelling_key(a)]) != a}
+    if not merges:
+        return labels
+    listed = ", ".join(f"{old!r} as {new!r}" for old, new in list(merges.items())[:20])
+    rest = f" and {len(merges) - 20:,} more" if len(merges) > 20 else ""
+    log.warning(f"{name}: read {listed}{rest}; --exact-labels keeps spellings apart")
+    unified = {each: tuple(dict.fromkeys(merges.get(label, label) for label in each)) for each in set(labels)}
+    return [unified[each] for each in labels]
+
+
+def refuse_joined(labels: Iterable[Labels], name: str, known: Collection[str] = ()) -> None:
+    """Refuse a label that is other labels joined, as `billing#login` is beside `billing` and `login`.
+
+    Where documents have lists of labels already, their labels are whole.
+    """
+    distinct = set(labels)
+    if any(len(each) > 1 for each in distinct):
+        return
+    classes = sorted(set(chain.from_iterable(distinct)).difference(known))
+    keys = set(map(spelling_key, chain(classes, known)))
+    for joiner, spelled in _JOINERS.items():
+        split = {label: _parts(label, joiner) for label in classes if joiner in label}
+        uses = Counter(chain.from_iterable(split.values()))
+        joined = [label for label, parts in split.items() if _is_joined(parts, joiner, keys, uses)]
+        if joined:
+            raise InputError(
+                f"{name}: labels such as {some(joined, 3)} are other labels joined; give --label-separator "
+                f"{spelled} to read each as several, or --exact-labels if each is a class of its own"
+            )
+
+
+def _parts(label: str, joiner: str) -> set[str]:
+    return set(map(spelling_key, label.split(joiner))) - {""}
+
+
+def _is_joined(parts: set[str], joiner: str, keys: set[str], uses: Counter[str]) -> bool:
+    """Names hold spaces and commas too, so those need more evidence than a `|` does."""
+    alone = [part in keys for part in parts]
+    if len(parts) < 2 or all(alone):
+        return len(parts) > 1
+    recurring = all(part in keys or uses[part] > 1 for part in parts)
+    return joiner != " " and (recurring if joiner == "," else any(alone) or recurring)
