@@ -95,11 +95,11 @@ def _fit_sharpness(gaps: F32x2, right: np.ndarray) -> tuple[float, float]:
         against = _odds(rivals, math.exp(log_sharpness)).sum(axis=0)
         return float(np.mean(np.log1p(against) - wrong * np.log(against)))
 
-    best = _golden_section(loss, math.log(0.01 / spread), math.log(300 / spread))
+    best = golden_section(loss, math.log(0.01 / spread), math.log(300 / spread))
     return loss(best), math.exp(best)
 
 
-def _golden_section(function: Callable[[float], float], low: float, high: float) -> float:
+def golden_section(function: Callable[[float], float], low: float, high: float) -> float:
     """Where a function with one valley is least, to within 0.02."""
     shrink = (math.sqrt(5) - 1) / 2
     inner = low + shrink * (high - low)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from textcat.classify.blend import Blend
 from textcat.classify.calibration import Softmax, Thresholds
 from textcat.classify.estimator import Estimator
 from textcat.data.rows import Rows, reciprocal
@@ -44,11 +45,14 @@ class Classifier:
         }
 
     @staticmethod
-    def from_state(state: State, options: ClassifierOptions, width: int) -> "Classifier":
+    def from_state(state: State, options: ClassifierOptions, width: int, vector_width: int) -> "Classifier":
+        """`width` counts the columns that the method reads, and `vector_width` those of an encoder."""
         classes = strings(state, "classes")
         estimator = options.method.load().from_state(state["decider"], options, width, len(classes))
         if "focus" in state["decider"]:
             estimator = ColumnScaled(array(state["decider"], "focus", np.float32, None), estimator)
+        if vector_width or "blend" in state["decider"]:
+            estimator = Blend.from_state(state["decider"]["blend"], estimator, vector_width, len(classes))
         calibration = Thresholds if state["multilabel"] else Softmax
         return Classifier(classes, estimator, calibration.from_state(state["calibration"], len(classes)))
 

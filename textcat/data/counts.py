@@ -7,9 +7,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.data.document import Labels
+from textcat.data.document import NO_LABEL, Labels, named
 from textcat.data.ragged import Ragged
 from textcat.data.sparse import Csr, Index, merge, offsets, renumbering
+from textcat.data.vectors import Vectors
 from textcat.data.vocabulary import Vocabulary
 from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import I32
@@ -23,20 +24,25 @@ class Targets:
     """Sorted."""
     members: Csr
     """Documents by classes, holding ones."""
+    some_have_none: bool = False
+    """Whether there are documents that no label fits."""
 
     @staticmethod
     def of(labels: Sequence[Labels]) -> "Targets":
+        some_have_none = NO_LABEL in labels
+        labels = list(map(named, labels)) if some_have_none else labels
         flat = list(chain.from_iterable(labels))
         classes = sorted(set(flat))
         number = {name: n for n, name in enumerate(classes)}
         indptr = offsets(np.fromiter(map(len, labels), np.int64, len(labels)))
         numbers = np.fromiter(map(number.__getitem__, flat), np.int32, len(flat))
         members = Ragged(indptr, numbers).tally(len(classes))
-        return Targets(classes, members.with_data(np.ones_like(members.data)))
+        return Targets(classes, members.with_data(np.ones_like(members.data)), some_have_none)
 
     @cached_property
     def multilabel(self) -> bool:
-        return bool(self.members.lengths().max(initial=0) > 1)
+        """Whether a document may have any number of labels, and not exactly one."""
+        return self.some_have_none or bool(self.members.lengths().max(initial=0) > 1)
 
     @property
     def two_sided(self) -> bool:
@@ -58,6 +64,7 @@ class Counts:
     labels: list[Labels]
     order: Ragged | None = None
     """Each document's word columns in reading order, -1 for any other word. Kept only where needed."""
+    vectors: Vectors | None = None
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -67,23 +74,27 @@ class Counts:
         return Targets.of(self.labels)
 
     def has_words(self) -> NDArray[np.bool_]:
-        """Whether each document holds a word or phrase. Character n-grams alone do not count."""
+        """Whether each document holds a word or phrase, or has a vector. Character n-grams do not count."""
         known = self.matrix.lengths() > 0
         if first_gram := self.vocabulary.bounds.first_gram:
             known[known] = self.matrix.indices[self.matrix.indptr[:-1][known]] < first_gram
-        return known
+        return known if self.vectors is None else known | self.vectors.values.any(axis=1)
 
     @staticmethod
     def stack(parts: Sequence["Counts"]) -> "Counts":
         """Batches in one vocabulary, one after the other."""
         width = parts[0].matrix.width
         orders = [part.order for part in parts if part.order is not None]
+        vectors = [part.vectors for part in parts if part.vectors is not None]
         return Counts(
             merge([[part.matrix] for part in parts], [np.arange(width, dtype=np.int32)], width),
             parts[0].vocabulary,
             list(chain.from_iterable(part.ids for part in parts)),
             list(chain.from_iterable(part.labels for part in parts)),
             Ragged.stack(orders) if orders else None,
+            vectors[0]._replace(values=np.concatenate([each.values for each in vectors]))
+            if vectors
+            else None,
         )
 
     def take(self, rows: Index) -> "Counts":
@@ -94,6 +105,7 @@ class Counts:
             [self.ids[n] for n in numbers],
             [self.labels[n] for n in numbers],
             None if self.order is None else self.order.take(rows),
+            self.vectors and self.vectors._replace(values=self.vectors.values[rows]),
         )
 
     def keep(self, columns: Index, vocabulary: Vocabulary | None = None) -> "Counts":

@@ -1,11 +1,12 @@
 """The unit of input, and its batches."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+Item = TypeVar("Item")
 Labels = tuple[str, ...]
 """Empty for a document that nobody has labelled."""
 NO_LABEL: Labels = ("",)
@@ -59,3 +60,12 @@ def batched(groups: Iterable[list[Document]], *, live: bool = False) -> Iterator
                 held, size = [], 0
     if held:
         yield held
+
+
+def pieces(items: list[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+    """Cut a list into consecutive pieces, each ending with the item that brings its size to `most`."""
+    ends, start = list(accumulate(map(size, items), initial=0)), 0
+    while start < len(items):
+        stop = bisect_left(ends, ends[start] + most, start + 1)
+        yield items[start:stop]
+        start = stop

@@ -87,6 +87,12 @@ def dense_product(rows: NDArray[Any], weights: NDArray[Any]) -> F32x2:
     return product
 
 
+def unit_rows(vectors: F32x2) -> F32x2:
+    """Scale the rows to length 1, in place. A row of zeros stays."""
+    vectors *= reciprocal(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))[:, None]
+    return vectors
+
+
 def reciprocal(values: NDArray[Any]) -> NDArray[Any]:
     """1 / values, and 0 for 0."""
     return np.divide(

@@ -11,6 +11,7 @@ from textcat.data.sparse import Csr, Index
 from textcat.data.state import State, array
 from textcat.data.vocabulary import Vocabulary
 from textcat.errors import InputError
+from textcat.features.meaning import Meaning
 from textcat.features.projection import Projection
 from textcat.features.scores import term_scores
 from textcat.features.weighting import balance_blocks, inverse_document_frequency, weigh
@@ -20,19 +21,24 @@ from textcat.runtime.native.kernel import F32
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The kept terms, their weights, and the projection of an extended representation, if any."""
+    """The kept terms, their weights, and any extended representation's projection or encoder's columns."""
 
     options: FeatureOptions
     vocabulary: Vocabulary
     weights: F32
     mean_length: float
     projection: Projection | None = None
+    meaning: Meaning | None = None
 
     @property
     def width(self) -> int:
+        if self.meaning is not None:
+            return len(self.vocabulary) + self.meaning.width
         return len(self.vocabulary) if self.projection is None else self.projection.width
 
     def column_name(self, column: int) -> str:
+        if self.meaning is not None and column >= len(self.vocabulary):
+            return f"[vector {column - len(self.vocabulary) + 1}]"
         return (
             self.vocabulary.term(column) if self.projection is None else self.projection.column_name(column)
         )
@@ -46,6 +52,8 @@ class Space:
     def rows(self, counts: Counts) -> Rows:
         """The documents' vectors, for counts in this space's vocabulary."""
         weighted = self.weighted(counts)
+        if self.meaning is not None:
+            return self.meaning.beside(weighted, counts)
         return Rows.of(weighted) if self.projection is None else self.projection.apply(counts, weighted)
 
     def state(self) -> dict[str, Any]:
@@ -54,6 +62,7 @@ class Space:
             "weights": self.weights,
             "mean_length": self.mean_length,
             "projection": None if self.projection is None else self.projection.state(),
+            "meaning": self.meaning and self.meaning.state(),
         }
 
     @staticmethod
@@ -63,7 +72,8 @@ class Space:
         projection = (
             Projection.from_state(state["projection"], options, vocabulary) if options.extension else None
         )
-        return Space(options, vocabulary, weights, float(state["mean_length"]), projection)
+        meaning = Meaning.from_state(state["meaning"]) if options.encodes else None
+        return Space(options, vocabulary, weights, float(state["mean_length"]), projection, meaning)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +99,8 @@ def fit_space(counts: Counts, options: FeatureOptions, seed: int) -> Fitted:
         weights *= term_scores(options.weight_by, kept.matrix, kept.targets)
     balance_blocks(weights, kept.matrix.doc_freq, kept.vocabulary.bounds, options)
     mean_length = float(kept.matrix.data.sum(dtype=np.float64)) / len(kept) if options.tf == "bm25" else 0.0
-    space = Space(options, kept.vocabulary, weights.astype(np.float32), mean_length)
+    meaning = Meaning.fit(kept) if options.encodes else None
+    space = Space(options, kept.vocabulary, weights.astype(np.float32), mean_length, meaning=meaning)
     if options.extension:
         space = replace(
             space, projection=Projection.fit(kept, space.weighted(kept), space.weights, options, seed)

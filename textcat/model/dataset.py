@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import NamedTuple
 
 from textcat.data.counts import Counts
-from textcat.data.document import Labels
+from textcat.data.document import NO_LABEL, Labels, named
+from textcat.data.labels import unify_spellings
 from textcat.data.recipe import Recipe
 from textcat.data.sparse import Index
+from textcat.data.vectors import Vectors
 from textcat.errors import InputError, UsageError
 from textcat.features.space import Fitted, fit_space
 from textcat.io.read.reader import Documents, MatrixInput
+from textcat.markup.visible import visible_texts
 from textcat.model.corpus import Corpus, open_corpus
+from textcat.model.counting import require_raw_text
+from textcat.model.labels import check_labels
 from textcat.model.matrices import load_matrix, require_counts
-from textcat.notices import plural, some
 from textcat.options.features import FeatureOptions
 from textcat.options.idle import BEYOND_WORDS, check_features
 from textcat.options.presets import AS_IT_IS, Traits, counting_defaults, feature_defaults
@@ -34,6 +37,7 @@ class Dataset:
     label_hint: str = "give --labels FILE, with a line for each row"
     from_matrix: bool = False
     """Whether a matrix file has settled the feature options."""
+    exact_labels: bool = False
 
     @property
     def features(self) -> FeatureOptions:
@@ -51,7 +55,7 @@ class Dataset:
         return replace(self, stored=None)
 
     def take(self, rows: Index) -> "Dataset":
-        return replace(self, counts=self.counts.take(rows), stored=None)
+        return replace(self, counts=self.counts.take(rows), stored=None, exact_labels=True)
 
     def fit(self, seed: int) -> Fitted:
         if self.stored is not None:
@@ -61,15 +65,22 @@ class Dataset:
         return fit_space(self.counts, self.features, seed)
 
     def require_labels(self, who_needs: str = "training needs") -> None:
-        """Refuse documents without a label, and a corpus of one class."""
-        targets = self.counts.targets
-        if len(missing := np.flatnonzero(targets.members.lengths() == 0)):
-            raise InputError(
-                f"{self.name}: {len(missing):,} of {plural(len(self.counts), 'document')} without a label "
-                f"({some([self.counts.ids[n] for n in missing], 3)}); {who_needs} labels: {self.label_hint}"
-            )
-        if len(targets.classes) < 2:
-            raise InputError(f"{self.name} has one class, {targets.classes[0]!r}; {who_needs} two or more")
+        check_labels(self.counts, self.name, who_needs, self.label_hint, exact=self.exact_labels)
+
+
+class Tally(NamedTuple):
+    """A corpus that has been read: its terms, and its vectors by the name of their encoder."""
+
+    terms: CorpusCounter
+    vectors: dict[str, Vectors]
+
+    @property
+    def distinct_per_document(self) -> float:
+        return self.terms.distinct_per_document
+
+
+Encoded = dict[tuple[str, str, str | None], Vectors]
+"""By the encoder's name, --markup and --select."""
 
 
 def read_dataset(opened: Documents | MatrixInput, typed: Typed, preset: str) -> Dataset:
@@ -84,23 +95,48 @@ def count_corpus(corpus: Corpus, typed: Typed) -> Dataset:
     return dataset_from(tally_corpus(corpus, [typed]), corpus, typed, last_use=True)
 
 
-def tally_corpus(corpus: Corpus, choices: Sequence[Typed]) -> CorpusCounter:
-    """Count once, for any of several choices of feature options."""
+def tally_corpus(corpus: Corpus, choices: Sequence[Typed], encoded: Encoded | None = None) -> Tally:
+    """Count and encode once, for any of several choices of feature options.
+
+    Passes over one input may share `encoded`, so that only the first of them runs an encoder.
+    """
     wanted = [_settle(counting_defaults(corpus.recipe.preset), typed) for typed in choices]
     ngrams, order = max(each.ngrams for each in wanted), any(each.needs_order for each in wanted)
-    return CorpusCounter(corpus.batches, corpus.pending, ngrams, order)
+    names, batches = list(dict.fromkeys(each.encoder for each in wanted if each.encodes)), corpus.batches
+    if not names:
+        return Tally(CorpusCounter(batches, corpus.pending, ngrams, order), {})
+    from textcat.text.encoder import open_encoder
+
+    text, encoded = require_raw_text(corpus.pending), {} if encoded is None else encoded
+    encoders, batches = (
+        {(name, text.markup, text.select): open_encoder(name) for name in names},
+        list(batches),
+    )
+    terms = CorpusCounter(batches, text, ngrams, order)
+    for key in encoders.keys() - encoded.keys():
+        texts = visible_texts([each.text for batch in batches for each in batch], text)
+        encoded[key] = encoders[key].encode_corpus(texts)
+    return Tally(terms, {key[0]: encoded[key] for key in encoders})
 
 
-def dataset_from(tally: CorpusCounter, corpus: Corpus, typed: Typed, *, last_use: bool = False) -> Dataset:
+def dataset_from(tally: Tally, corpus: Corpus, typed: Typed, *, last_use: bool = False) -> Dataset:
     assert corpus.recipe.text is not None
-    traits = traits_of(tally.labels, tally.distinct_per_document)
+    labels = _unified(tally.terms.labels, corpus.name, typed)
+    traits = traits_of(labels, tally.distinct_per_document)
     defaults = feature_defaults(corpus.recipe.preset, traits, corpus.recipe.text.language)
     features = _settle(defaults, typed)
     recipe = replace(corpus.recipe, features=features)
-    counts = tally.counts(features, last_use=last_use)
+    counts = tally.terms.counts(features, last_use=last_use)
+    counts = replace(counts, labels=labels, vectors=tally.vectors.get(features.encoder))
     if not counts.matrix.width:
         raise InputError(f"{corpus.name}: no document holds a term{_blame(recipe)}")
-    return Dataset(corpus.name, counts, recipe, label_hint=corpus.label_hint)
+    return Dataset(
+        corpus.name, counts, recipe, label_hint=corpus.label_hint, exact_labels="exact_labels" in typed
+    )
+
+
+def _unified(labels: list[Labels], name: str, typed: Typed) -> list[Labels]:
+    return labels if "exact_labels" in typed else list(unify_spellings(labels, name))
 
 
 def _settle(defaults: Typed, typed: Typed) -> FeatureOptions:
@@ -119,8 +155,8 @@ def _blame(recipe: Recipe) -> str:
 
 def traits_of(labels: list[Labels], distinct_words: float) -> Traits:
     distinct = set(labels)
-    classes = {label for each in distinct for label in each}
-    multilabel = any(len(set(each)) > 1 for each in distinct)
+    classes = {label for each in distinct for label in named(each)}
+    multilabel = NO_LABEL in distinct or any(len(set(each)) > 1 for each in distinct)
     return Traits(len(labels), distinct_words, len(classes), multilabel)
 
 
@@ -131,11 +167,21 @@ def _from_matrix(opened: MatrixInput, typed: Typed) -> Dataset:
     if recipe is None:
         check_features([typed])
         features = build(FeatureOptions, AS_IT_IS, typed)
-        if features.ngrams > 1 or features.gram_lengths or features.pair_weight or features.needs_order:
-            raise UsageError(f"n-grams and lowbow need text, but {opened.name} is a plain matrix")
+        if (
+            features.ngrams > 1
+            or features.gram_lengths
+            or features.pair_weight
+            or features.needs_order
+            or features.encodes
+        ):
+            raise UsageError(f"n-grams, lowbow and --encoder need text, but {opened.name} is a plain matrix")
         require_counts(counts, features, opened.name)
         recipe = Recipe(
             build(PresetOption, typed).preset or "textbook", None, features, columns=counts.matrix.width
         )
     recipe.check_typed(typed, opened.name)
-    return Dataset(opened.name, counts, recipe, stored, from_matrix=True)
+    counts = replace(counts, labels=_unified(counts.labels, opened.name, typed))
+    stored = stored and replace(stored, counts=replace(stored.counts, labels=counts.labels))
+    return Dataset(
+        opened.name, counts, recipe, stored, from_matrix=True, exact_labels="exact_labels" in typed
+    )

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from textcat.classify.calibration import Softmax, Thresholds
 from textcat.classify.classifier import ColumnScaled, column_scales, scale_columns
 from textcat.classify.estimator import Estimator, Training
+from textcat.classify.kernel_ridge import KernelRidge
 from textcat.data.counts import Counts, Targets
 from textcat.data.rows import Rows
 from textcat.data.sparse import Index
@@ -19,15 +19,14 @@ from textcat.model.dataset import Dataset
 from textcat.model.models import rows_for
 from textcat.numeric.splits import identical_rows, stratify
 from textcat.options.classifier import ClassifierOptions
+from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32x2
-from textcat.runtime.parallel import parallel_map
 
 FOLDS = 5
-ENOUGH_HELD_OUT = 1000
 MOST_HELD_OUT = 4500
 MOST_FOLD_DOCUMENTS = 100_000
-_MANY_VALUES = 3_000_000
-_PLENTY_PER_CLASS = 150
+_FEWEST_TESTED = 30
+"""Where a sample of a fold is tested, a rare class still gives this many documents, if it has them."""
 
 
 def fit_estimator(rows: Rows, counts: Counts, options: ClassifierOptions, seed: int) -> Estimator:
@@ -40,6 +39,15 @@ def fit_estimator(rows: Rows, counts: Counts, options: ClassifierOptions, seed: 
     return ColumnScaled(
         scales, method.fit(training._replace(rows=scale_columns(rows, scales)), options, seed)
     )
+
+
+def fit_ridge(counts: Counts, seed: int) -> KernelRidge | None:
+    return None if counts.vectors is None else KernelRidge.fit(counts.vectors.values, counts.targets, seed)
+
+
+def words_of(rows: Rows, counts: Counts) -> Rows:
+    """The part of the rows that the chosen method reads: all but an encoder's vectors."""
+    return rows if counts.vectors is None else Rows.of(rows.sparse)
 
 
 class Fold(NamedTuple):
@@ -67,16 +75,20 @@ class FittedFold:
         return self._rows[kind]
 
     def scores(self, options: ClassifierOptions) -> F32x2:
-        """Uncalibrated scores, for the classes of the training documents."""
-        (rows, test_rows), counts = self.rows(options), self._fitted.counts
-        return fit_estimator(rows, counts, options, self._seed).scores(test_rows)
+        """The method's uncalibrated scores, for the classes of the training documents."""
+        rows, test_rows = (words_of(each, self.test) for each in self.rows(options))
+        return fit_estimator(rows, self._fitted.counts, options, self._seed).scores(test_rows)
+
+    @cached_property
+    def vector_scores(self) -> F32x2 | None:
+        """The scores from an encoder's vectors, which are the same beside every method."""
+        ridge, test = fit_ridge(self.training.counts, self._seed), self.test.vectors
+        return None if ridge is None or test is None else ridge.scores(test.values)
 
     def widen(self, scores: F32x2, classes: list[str]) -> F32x2:
         """Scores for all of the corpus's `classes`, with -inf for those that the fold has not met."""
-        met, wide = (
-            set(self.training.counts.targets.classes),
-            np.full((len(scores), len(classes)), -np.inf, np.float32),
-        )
+        met = set(self.training.counts.targets.classes)
+        wide = np.full((len(scores), len(classes)), -np.inf, np.float32)
         wide[:, [name in met for name in classes]] = scores
         return wide
 
@@ -87,23 +99,32 @@ def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) 
     parts = stratify(counts.targets, duplicates, [1 / FOLDS] * FOLDS, seed)
     draws = np.random.default_rng(seed).permutation(len(counts))[duplicates]
     training = draws % max(thinning, math.ceil(len(counts) / MOST_FOLD_DOCUMENTS)) == 0
-    testing = draws % math.ceil(per_fold / max(enough, MOST_HELD_OUT)) == 0
+    step, members = math.ceil(per_fold / max(enough, MOST_HELD_OUT)), counts.targets.members
+    tested = min(_FEWEST_TESTED, MOST_HELD_OUT / members.width)
+    rarest = members.reduce_rows(counts.targets.sizes[members.indices], np.minimum)
+    testing = draws % np.where(rarest, (rarest / FOLDS // tested).clip(1, step), step) == 0
     return [
         Fold(np.flatnonzero(training & (parts != part)), np.flatnonzero(testing & (parts == part)))
         for part in range(min(FOLDS, math.ceil(enough / per_fold)))
     ]
 
 
-def score_fold(dataset: Dataset, options: ClassifierOptions, seed: int, fold: Fold) -> F32x2 | None:
-    """Uncalibrated scores for all classes, or None if the fold leaves too little to learn from."""
+def fit_fold(dataset: Dataset, seed: int, fold: Fold) -> FittedFold | None:
+    """None if the fold leaves too little to learn from."""
     training = dataset.take(fold.train)
-    if len(training.counts.targets.classes) < 2 or not len(fold.test):
+    targets = training.counts.targets
+    if not targets.classes or len(targets.classes) + targets.some_have_none < 2 or not len(fold.test):
         return None
     try:
-        fitted = FittedFold(training, dataset.counts.take(fold.test), seed)
+        return FittedFold(training, dataset.counts.take(fold.test), seed)
     except InputError:
         return None
-    return fitted.widen(fitted.scores(options), dataset.counts.targets.classes)
+
+
+def score_fold(dataset: Dataset, options: ClassifierOptions, seed: int, fold: Fold) -> F32x2 | None:
+    """The method's uncalibrated scores for all classes, if the fold can be fitted."""
+    fitted = fit_fold(dataset, seed, fold)
+    return None if fitted is None else fitted.widen(fitted.scores(options), dataset.counts.targets.classes)
 
 
 def held_out(folds: list[Fold], scored: Iterable[F32x2 | None], classes: int) -> tuple[Index, F32x2]:
@@ -113,22 +134,13 @@ def held_out(folds: list[Fold], scored: Iterable[F32x2 | None], classes: int) ->
     return rows, np.concatenate([np.empty((0, classes), np.float32), *(scores for _, scores in usable)])
 
 
-def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Softmax | Thresholds:
-    """Fit the curve from scores to probabilities on held-out documents.
-
-    The curve hardly depends on how many documents were learned from, so of a large corpus a third will do.
-    """
-    counts, targets = dataset.counts, dataset.counts.targets
-    plenty = len(counts) // (_PLENTY_PER_CLASS * len(targets.classes))
-    thinning = min(3, plenty) if len(counts.matrix.data) > _MANY_VALUES and not targets.multilabel else 1
-    folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed, thinning)
-    work = partial(score_fold, dataset.unfitted(), options, seed)
-    return fit_calibration(
-        targets, *held_out(folds, parallel_map(work, folds, portable=True), len(targets.classes))
-    )
-
-
 def fit_calibration(targets: Targets, rows: Index, scores: F32x2) -> Softmax | Thresholds:
     if targets.multilabel:
         return Thresholds.fit(scores, targets.members.take(rows), targets.sizes)
     return Softmax.fit(scores, targets.members.indices[rows])
+
+
+def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Softmax | Thresholds:
+    folds, targets = stratified_folds(dataset.counts, 1000, seed), dataset.counts.targets
+    scored = (score_fold(dataset, options, seed, fold) for fold in folds)
+    return fit_calibration(targets, *held_out(folds, scored, len(targets.classes)))

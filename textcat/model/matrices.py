@@ -12,6 +12,7 @@ from textcat.data.ragged import Ragged
 from textcat.data.recipe import Recipe
 from textcat.data.sparse import Csr
 from textcat.data.state import State, array, csr_state, require, strings
+from textcat.data.vectors import Vectors
 from textcat.data.vocabulary import Strings, Vocabulary
 from textcat.errors import InputError, UsageError
 from textcat.features.space import Fitted, Space
@@ -19,9 +20,9 @@ from textcat.io.formats.matrix import read_matrix, write_matrix
 from textcat.io.formats.versions import refusing_damage
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.model.corpus import corpus_like
+from textcat.model.counting import SpaceCounter
 from textcat.options.features import FeatureOptions
 from textcat.runtime.parallel import parallel_map
-from textcat.text.counting import Counter
 
 
 class Matrix(NamedTuple):
@@ -45,6 +46,7 @@ def save_matrix(counts: Counts, recipe: Recipe, fitted: Fitted, file: BinaryIO) 
         "counts": {**csr_state(counts.matrix), "data": values},
         "vocabulary": counts.vocabulary.state(),
         "order": None if counts.order is None else vars(counts.order),
+        "vectors": counts.vectors and counts.vectors.values,
         "columns": fitted.columns.astype(np.int32),
         "space": fitted.space.state(),
     }
@@ -74,7 +76,11 @@ def load_matrix(opened: MatrixInput) -> Matrix:
         space = Space.from_state(content["space"], recipe.features)
         columns = array(content, "columns", np.int32, len(space.vocabulary))
         require((np.diff(columns, prepend=-1, append=matrix.width) > 0).all(), "its columns are out of range")
-    counts = Counts(matrix, vocabulary, ids, _labels(opened, labels), order)
+        vectors = None
+        if space.meaning is not None:
+            values = array(content, "vectors", np.float32, len(ids), space.meaning.width)
+            vectors = Vectors(values, space.meaning.encoder)
+    counts = Counts(matrix, vocabulary, ids, _labels(opened, labels), order, vectors)
     return Matrix(counts, recipe, Fitted(space, columns, counts.keep(columns, space.vocabulary)))
 
 
@@ -117,8 +123,8 @@ class Like:
 
     def batches(self, documents: Documents) -> Iterator[Counts]:
         corpus = corpus_like(documents, self.recipe, self.name)
-        counter = Counter(self.space.vocabulary, corpus.pending, self.space.options)
-        return parallel_map(counter.count, corpus.batches)
+        counter = SpaceCounter(self.space, corpus.pending)
+        return parallel_map(counter.count, counter.tasks(corpus.batches), portable=bool(self.space.meaning))
 
     def _matrix_counts(self, opened: MatrixInput) -> Counts:
         counts, recipe, fitted = load_matrix(opened)
@@ -129,6 +135,12 @@ class Like:
         if fitted is None or not fitted.space.vocabulary.same_as(self.space.vocabulary):
             raise InputError(
                 f"{opened.name} has another vocabulary than {self.name}; "
+                f"pass the text, or make the matrix with vectorize --like {self.name}"
+            )
+        ours, theirs = self.space.meaning, fitted.space.meaning
+        if ours and theirs and ours.encoder.checksum != theirs.encoder.checksum:
+            raise InputError(
+                f"{opened.name} was encoded with other weights than {self.name}; "
                 f"pass the text, or make the matrix with vectorize --like {self.name}"
             )
         return fitted.counts

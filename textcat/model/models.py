@@ -14,10 +14,10 @@ from textcat.features.space import Space
 from textcat.io.formats.model import read_model, write_model
 from textcat.io.formats.versions import refusing_damage
 from textcat.io.write.atomic import output_file
+from textcat.model.counting import SpaceCounter
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.text import TextOptions
 from textcat.runtime.lazy import cached_property
-from textcat.text.counting import Counter
 
 if TYPE_CHECKING:
     from textcat.classify.rules import Rules
@@ -86,17 +86,17 @@ class FittedModel(_Saved):
     def classes(self) -> list[str]:
         return sorted({*self.scorer.classes, *self.rules.classes}) if self.rules else self.scorer.classes
 
-    def counter(self, raw: bool) -> Counter:
+    def counter(self, raw: bool) -> SpaceCounter:
         """Counts raw or preprocessed documents in the model's vocabulary."""
         return self._raw_counter if raw else self._term_counter
 
     @cached_property
-    def _raw_counter(self) -> Counter:
-        return Counter(self.space.vocabulary, self.recipe.text, self.space.options)
+    def _raw_counter(self) -> SpaceCounter:
+        return SpaceCounter(self.space, self.recipe.text)
 
     @cached_property
-    def _term_counter(self) -> Counter:
-        return Counter(self.space.vocabulary, None, self.space.options)
+    def _term_counter(self) -> SpaceCounter:
+        return SpaceCounter(self.space, None)
 
     def rows(self, counts: Counts) -> Rows:
         return self.space.rows(counts)
@@ -143,10 +143,11 @@ Model = ClassifierModel | ClusterModel | RuleModel
 
 
 def rows_for(classifier: ClassifierOptions, space: Space, counts: Counts) -> Rows:
-    """The rows that a classifier reads: the space's vectors, or the raw counts."""
-    if classifier.method.reads_counts and space.projection is None:
-        return Rows.of(counts.matrix)
-    return space.rows(counts)
+    """The rows that a classifier reads: weights or raw counts, and any encoder's vectors as they are."""
+    if space.projection is not None:
+        return space.rows(counts)
+    words = counts.matrix if classifier.method.reads_counts else space.weighted(counts)
+    return Rows.of(words) if space.meaning is None else Rows(words, space.meaning.vectors(counts))
 
 
 def model_from_state(state: State, name: str) -> Model:
@@ -160,7 +161,10 @@ def model_from_state(state: State, name: str) -> Model:
         from textcat.cluster.centres import Centres
 
         return ClusterModel(recipe, space, Centres.from_state(state["scorer"], space.width))
-    scorer = Classifier.from_state(state["scorer"], recipe.classifier, space.width)
+    vector_width = space.meaning.width if space.meaning else 0
+    scorer = Classifier.from_state(
+        state["scorer"], recipe.classifier, space.width - vector_width, vector_width
+    )
     return ClassifierModel(recipe, space, scorer, rules)
 
 

@@ -57,7 +57,7 @@ def predict(model: Model, name: str, opened: Documents | MatrixInput, options: A
 def answer_batches(model: Model, batches: Batches, raw: bool, options: AnswerOptions) -> Iterator[Answered]:
     """Answer each batch. Lines that trickle in stay on this thread, since waking another takes as long."""
     if isinstance(model, FittedModel):
-        model.counter(raw)  # built once, before the threads ask for it
+        batches = model.counter(raw).tasks(batches)  # also builds the counter before the threads ask for it
     answer, rest = partial(_answer_documents, model, raw, options), iter(batches)
     for batch in rest:
         if sum(len(document.text) + 1 for document in batch) > _TRICKLE:

@@ -75,6 +75,9 @@ class ClassifierOptions:
     k: int = option(5, integer(1, 10_000), "The number of neighbours that vote.", flag="-k")
     similarity: str = option("cosine", choice("cosine", "dice"), "What makes a neighbour near.")
     vote: str = option("majority", choice("majority", "weighted"), "One vote each, or by similarity.")
+    encoder_share: float | None = option(
+        None, number(0, 1), "The encoder's share of a score. By default, the best on held-out documents."
+    )
     min_labels: int = option(1, integer(0), "The fewest labels that a multi-label model gives a document.")
 
     @property

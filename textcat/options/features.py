@@ -1,7 +1,9 @@
 """Options of the step from words to a weighted matrix, and the table of representations."""
 
+import os
+import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from textcat.errors import UsageError
 from textcat.options.spec import Kind, Method, choice, integer, number, option
@@ -125,14 +127,56 @@ def _parse_frequency(value: Any) -> int | float:
 _FREQUENCY = Kind("N|SHARE", _parse_frequency)
 
 
+class Repository(NamedTuple):
+    """An encoder on Hugging Face. The fields that are left out come from its own files."""
+
+    name: str
+    revision: str = ""
+    file: str = ""
+    length: int = 0
+
+
+ENCODERS = {
+    "minilm": Repository(
+        "Xenova/all-MiniLM-L6-v2",
+        "751bff37182d3f1213fa05d7196b954e230abad9",
+        "onnx/model_quantized.onnx",
+        256,
+    )
+}
+
+
+def parse_encoder(value: Any) -> str:
+    """A short name, a repository's name, or the absolute path of a folder."""
+    name = os.fspath(value) if isinstance(value, os.PathLike) else str(value).strip()
+    if name.lower() in ("none", *ENCODERS):
+        return name.lower()
+    if os.path.isabs(name) or os.path.isdir(name):
+        return os.path.abspath(name)
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        raise ValueError(f"give {', '.join(ENCODERS)}, a Hugging Face repository as OWNER/NAME, or a folder")
+    return name
+
+
+ENCODER = Kind("minilm|REPO|DIR", parse_encoder, tuple(ENCODERS))
+
+
 @dataclass(frozen=True)
 class FeatureOptions(RepresentationOptions):
+    encoder: str = option(
+        "none", ENCODER, "Add each text's vector from this pretrained encoder to its words."
+    )
     ngrams: int = option(1, integer(1, LONGEST_PHRASE), "Count phrases of up to N words.")
     char_ngrams: str = option(
         "none", Kind("A-B", _parse_lengths), "Also count runs of A to B characters inside words."
     )
     pair_weight: float = option(
         0.0, number(0, 100), "Also count pairs of nearby words, in any order, at X times the words' weight."
+    )
+    shape_weight: float = option(
+        0.0,
+        number(0, 100),
+        "Also count the text's punctuation and letter case, at X times the words' weight.",
     )
     tf: str = option(
         "log", choice("binary", "raw", "log", "augmented", "bm25"), "How a count in a document weighs."
@@ -149,6 +193,15 @@ class FeatureOptions(RepresentationOptions):
     max_features: int | None = option(None, integer(1), "Keep only the N best terms by --rank-by.")
     rank_by: str = option("df", choice(*TERM_SCORES), "The score that --max-features goes by.")
     weight_by: str = option("none", choice("none", *TERM_SCORES), "Also scale each term by this score.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.encodes and self.extension:
+            raise UsageError("--encoder goes with plain words; leave out --representation")
+
+    @property
+    def encodes(self) -> bool:
+        return self.encoder != "none"
 
     @property
     def gram_lengths(self) -> tuple[int, int] | None:

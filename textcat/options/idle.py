@@ -11,10 +11,10 @@ from textcat.options.spec import Method, Typed, build, options_of
 Idle = Iterator[tuple[str, str]]
 """Each idle option's name, and the words that follow "does nothing" in its refusal."""
 
-BEYOND_WORDS = ("ngrams", "char_ngrams", "pair_weight", "char_weight", "ngram_min_df")
+BEYOND_WORDS = ("ngrams", "char_ngrams", "pair_weight", "shape_weight", "char_weight", "ngram_min_df")
 """The options about terms other than single words."""
 _UNWEIGHTED = {"tf": "raw", "idf": "none", "norm": "none", "weight_by": "none", "char_weight": 1}
-_WORDS_ONLY = {"ngrams": 1, "char_ngrams": "none", "pair_weight": 0}
+_WORDS_ONLY = {"ngrams": 1, "char_ngrams": "none", "pair_weight": 0, "shape_weight": 0}
 _SWITCHED_OFF = _UNWEIGHTED | _WORDS_ONLY
 """These values ask for nothing, so a method that learns does not refuse them."""
 _RULES_ALONE = "for rules alone"

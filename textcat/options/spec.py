@@ -57,6 +57,7 @@ def options_of(*groups: type) -> list[Option]:
         Option(f.name, f.default, **{**f.metadata, "flag": f.metadata["flag"] or long_flag(f.name)})
         for group in groups
         for f in fields(group)
+        if f.metadata
     ]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.model.corpus import Corpus, open_corpus
 from textcat.model.dataset import Dataset, count_corpus, read_dataset
-from textcat.model.fit import recipe_for, train, warn_of_tiny_classes
+from textcat.model.fit import recipe_for, train
 from textcat.model.models import ClassifierModel
 from textcat.model.rules import require_raw, rules_alone
 from textcat.options.idle import check_classifiers
@@ -33,6 +33,4 @@ def learn_from(given: Corpus | Dataset, typed: Typed) -> ClassifierModel:
         dataset, typed = tune(given, typed, tuning.time_budget, seed)
     else:
         dataset = given if isinstance(given, Dataset) else count_corpus(given, typed)
-    model = train(dataset, recipe_for(dataset, typed), seed)
-    warn_of_tiny_classes(dataset.counts.targets)
-    return model
+    return train(dataset, recipe_for(dataset, typed), seed)

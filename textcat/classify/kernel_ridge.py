@@ -1,0 +1,126 @@
+"""Ridge regression on an encoder's vectors, with the Gaussian kernel exp(GAMMA (cos - 1)).
+
+For each class, minimise |f(X) - y|^2 + RIDGE |f|^2, where y is 1 inside the class and 0 outside. The kernel's
+constant and linear terms are kept exactly. The rest is spanned by landmarks (Nystrom's method), so time and
+memory are linear in the documents. A landmark is the mean of several similar documents of one class, so the
+model holds no document's own vector.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textcat.data.counts import Targets
+from textcat.data.rows import unit_rows
+from textcat.data.sparse import ROWS_PER_TASK
+from textcat.data.state import State, array
+from textcat.numeric.groups import members_of
+from textcat.runtime.lazy import cached_property
+from textcat.runtime.native.kernel import F32, F32x2
+from textcat.runtime.parallel import parallel_map, spans
+
+GAMMA = 3.0
+RIDGE = 0.05
+MOST_LANDMARKS = 3072
+FEWEST_IN_LANDMARK = 3
+_LINEAR = GAMMA * math.exp(-GAMMA)
+"""The kernel's term in cos."""
+
+
+@dataclass(frozen=True, eq=False)
+class KernelRidge:
+    landmarks: F32x2
+    weights: F32x2
+    """The landmarks and then the vector's own columns, by classes."""
+    bias: F32
+
+    @staticmethod
+    def fit(vectors: F32x2, targets: Targets, seed: int) -> "KernelRidge":
+        landmarks, members = _landmarks(vectors, targets, seed), targets.members
+        centre = _features(vectors[:: -(-len(vectors) // 256)], landmarks).mean(axis=0)
+
+        def sums(span: tuple[int, int]) -> tuple[F32x2, F32x2, F32]:
+            features = _features(vectors[slice(*span)], landmarks)
+            features -= centre  # roughly, so that single precision holds the products
+            return (
+                features.T @ features,
+                members.span(*span).transpose().dot(features).T,
+                features.sum(axis=0),
+            )
+
+        gram, moments, mean = (
+            np.zeros((len(centre),) * 2),
+            np.zeros((len(centre), members.width)),
+            np.zeros(len(centre)),
+        )
+        for part in parallel_map(sums, spans(len(vectors), ROWS_PER_TASK)):
+            for total, addend in zip((gram, moments, mean), part, strict=True):
+                total += addend
+        mean /= len(vectors)
+        gram -= np.outer(len(vectors) * mean, mean)
+        count = len(landmarks)
+        gram[:count, :count] += RIDGE * _features(landmarks, landmarks)[:, :count]
+        gram[np.diag_indices_from(gram)] += RIDGE * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
+        weights = np.linalg.solve(gram, moments - np.outer(mean, targets.sizes))
+        bias = targets.sizes / len(vectors) - (mean + centre) @ weights
+        return KernelRidge(landmarks, weights.astype(np.float32), bias.astype(np.float32))
+
+    @cached_property
+    def _doubles(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The arrays in float64, where the shape of a batch changes no digit of a float32 score."""
+        return self.landmarks.astype(np.float64), self.weights.astype(np.float64)
+
+    def scores(self, vectors: F32x2) -> F32x2:
+        """f(x), with its high values pressed together, so that the runners-up count as in a margin."""
+        landmarks, weights = self._doubles
+
+        def score(span: tuple[int, int]) -> F32x2:
+            features = _features(vectors[slice(*span)].astype(np.float64), landmarks)
+            return np.arcsinh(3 * (features @ weights + self.bias)).astype(np.float32)
+
+        return np.concatenate([self.weights[:0], *parallel_map(score, spans(len(vectors), 256))])
+
+    def state(self) -> dict[str, Any]:
+        return {"landmarks": self.landmarks, "weights": self.weights, "bias": self.bias}
+
+    @staticmethod
+    def from_state(state: State, width: int, classes: int) -> "KernelRidge":
+        landmarks = array(state, "landmarks", np.float32, None, width)
+        weights = array(state, "weights", np.float32, len(landmarks) + width, classes)
+        return KernelRidge(landmarks, weights, array(state, "bias", np.float32, classes))
+
+
+def _features(vectors: NDArray[Any], landmarks: NDArray[Any]) -> NDArray[Any]:
+    """The kernel with each landmark, less its constant and linear terms; and then the vector."""
+    scaled = (vectors * GAMMA) @ landmarks.T
+    curved = np.exp(scaled)
+    scaled += 1
+    curved -= scaled
+    curved *= math.exp(-GAMMA)
+    return np.hstack([curved, vectors])
+
+
+def _landmarks(vectors: F32x2, targets: Targets, seed: int) -> F32x2:
+    """Halve each class along its widest direction until its parts are small, and take their means."""
+    random, members = np.random.default_rng(seed), targets.members
+    distinct = np.sort(np.unique(vectors @ random.random(vectors.shape[1]), return_index=True)[1])
+    distinct = distinct[vectors[distinct].any(axis=1)]
+    size = max(FEWEST_IN_LANDMARK, math.ceil(len(distinct) / MOST_LANDMARKS))
+    classes = members.reduce_rows(members.indices + 1, np.minimum)[distinct]
+    waiting = [distinct[rows] for rows in members_of(classes, members.width + 1) if len(rows) >= size]
+    means = []
+    while waiting:
+        rows = waiting.pop()
+        mean, parts = vectors[rows].mean(axis=0), len(rows) // size
+        if parts < 2:
+            means.append(mean)
+            continue
+        centred = vectors[rows] - mean
+        direction = centred[random.integers(len(rows))]
+        for _ in range(2):
+            direction = (centred @ direction) @ centred
+        waiting += np.split(rows[np.argsort(centred @ direction)], [len(rows) * (parts // 2) // parts])
+    return unit_rows(np.array(means, np.float32).reshape(-1, vectors.shape[1]))

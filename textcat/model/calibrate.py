@@ -1,0 +1,76 @@
+"""What held-out documents decide: the mix of words and vectors, and the curve that gives probabilities."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.classify.blend import Mix
+from textcat.classify.calibration import Softmax, Thresholds
+from textcat.data.sparse import Index
+from textcat.model.dataset import Dataset
+from textcat.model.folds import FittedFold, Fold, fit_calibration, fit_fold, held_out, stratified_folds
+from textcat.options.classifier import ClassifierOptions
+from textcat.runtime.native.kernel import F32x2
+from textcat.runtime.parallel import parallel_map
+
+ENOUGH_HELD_OUT = 1000
+_MANY_VALUES = 3_000_000
+_PLENTY_PER_CLASS = 150
+
+
+class Calibrated(NamedTuple):
+    mix: Mix | None
+    curve: Softmax | Thresholds
+    rows: Index
+    """The documents that were held out."""
+    scores: F32x2
+    """Theirs, after the mix and before the curve; -inf for a class that their fold had not met."""
+
+
+def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Calibrated:
+    """Fit again without part of the documents, and learn from the scores that those get.
+
+    The result hardly depends on how many documents were learned from, so of a large corpus a third will do.
+    """
+    counts, targets = dataset.counts, dataset.counts.targets
+    plenty = int(np.quantile(targets.sizes, 0.1, method="lower")) // _PLENTY_PER_CLASS
+    thinning = min(3, plenty) if len(counts.matrix.data) > _MANY_VALUES and not targets.multilabel else 1
+    folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed, thinning)
+    scored = list(parallel_map(partial(_score, dataset.unfitted(), options, seed), folds, portable=True))
+    (rows, scores), mix = held_out(folds, (each[0] for each in scored), len(targets.classes)), None
+    if _mixes(dataset, options):
+        vectors = None
+        if counts.vectors is not None:
+            vectors = held_out(folds, (each[1] for each in scored), len(targets.classes))[1]
+        mix = Mix.fit(scores, vectors, targets.members.take(rows), targets, options)
+        scores = mix.apply(scores, vectors)
+    return Calibrated(mix, fit_calibration(targets, rows, scores), rows, scores)
+
+
+def decide_fold(
+    fold: FittedFold, options: ClassifierOptions, seed: int, *, with_curve: bool = False
+) -> tuple[F32x2, Softmax | Thresholds]:
+    """Score a fold's test documents as the model from `train` would, and give the curve for those scores.
+
+    A single-label curve changes no answer, so it is fitted only `with_curve`, or beside a mix.
+    """
+    scores = fold.scores(options)
+    if not (with_curve or _mixes(fold.training, options) or fold.training.counts.targets.multilabel):
+        return scores, Softmax()
+    mix, curve, *_ = calibrate(fold.training, options, seed)
+    return scores if mix is None else mix.apply(scores, fold.vector_scores), curve
+
+
+def _mixes(dataset: Dataset, options: ClassifierOptions) -> bool:
+    targets = dataset.counts.targets
+    shifted = options.class_weight == "balanced" and not targets.multilabel and np.ptp(targets.sizes) > 0
+    return bool(shifted) or dataset.counts.vectors is not None
+
+
+def _score(dataset: Dataset, options: ClassifierOptions, seed: int, fold: Fold) -> list[F32x2 | None]:
+    """The fold's scores by the method, and by the vectors."""
+    if (fitted := fit_fold(dataset, seed, fold)) is None:
+        return [None, None]
+    both = fitted.scores(options), fitted.vector_scores
+    return [None if each is None else fitted.widen(each, dataset.counts.targets.classes) for each in both]

@@ -1,0 +1,56 @@
+"""Count new documents for a fitted space: their terms, and their vectors if it has an encoder."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from textcat.data.counts import Counts
+from textcat.data.document import Document, pieces
+from textcat.data.vectors import Vectors
+from textcat.errors import UsageError
+from textcat.features.space import Space
+from textcat.markup.visible import visible_texts
+from textcat.options.text import TextOptions
+from textcat.text.counting import Counter
+
+
+class SpaceCounter:
+    """Safe to share between threads."""
+
+    def __init__(self, space: Space, text: TextOptions | None) -> None:
+        """`text` is None for documents that are preprocessed already."""
+        self._space, self._text, self._encoder = space, text, None
+        self._terms = Counter(space.vocabulary, text, space.options)
+        if space.meaning is not None:
+            from textcat.text.encoder import reopen_encoder
+
+            require_raw_text(text)
+            self._encoder = reopen_encoder(space.meaning.encoder)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return SpaceCounter, (self._space, self._text)
+
+    def tasks(self, batches: Iterable[list[Document]]) -> Iterable[list[Document]]:
+        """The batches to count. Encoding is slow, so for that they are cut small enough to share out."""
+        if self._encoder is None:
+            return batches
+        from textcat.text.encoder import PIECE_SIZE
+
+        return (
+            piece for batch in batches for piece in pieces(batch, lambda each: len(each.text), PIECE_SIZE)
+        )
+
+    def count(self, documents: list[Document]) -> Counts:
+        counts = self._terms.count(documents)
+        if self._encoder is None:
+            return counts
+        texts = visible_texts([document.text for document in documents], require_raw_text(self._text))
+        return replace(counts, vectors=Vectors(self._encoder.encode(texts), self._encoder.id))
+
+
+def require_raw_text(text: TextOptions | None) -> TextOptions:
+    if text is None:
+        raise UsageError(
+            "an encoder reads raw text, and preprocess keeps only terms; give the raw text, "
+            "or a matrix from vectorize --encoder"
+        )
+    return text
