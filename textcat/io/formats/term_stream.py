@@ -8,7 +8,6 @@ import orjson
 
 from textcat.data.document import Document
 from textcat.errors import InputError
-from textcat.io.formats.failure import FAILURE_KEY, earlier_stage_failed
 from textcat.io.read.cells import CellError, as_labels, as_name
 from textcat.io.read.records import Records, json_lines
 from textcat.io.read.source import Job, Part, Recipe, TermsOrigin, check_same_recipe
@@ -69,7 +68,5 @@ def _documents(blocks: Iterable[Records], recipe: Recipe, job: Job) -> Iterator[
 
 
 def _refuse(record: dict[str, Any], recipe: Recipe, block: Records) -> None:
-    if FAILURE_KEY in record:
-        raise earlier_stage_failed(block.name)
     check_same_recipe(recipe, record["recipe"] if is_term_record(record) else None, block.place(record))
     check_version(record, block.place(record))

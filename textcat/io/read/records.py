@@ -12,7 +12,7 @@ import orjson
 from textcat.data.document import BATCH_DOCUMENTS, Document
 from textcat.errors import InputError
 from textcat.io import limits
-from textcat.io.formats.failure import FAILURE_KEY, cut_off, earlier_stage_failed, is_failure
+from textcat.io.formats.failure import cut_off
 from textcat.io.read.cells import RowReader
 from textcat.io.read.columns import TEXTS, find_layout, label_hint, plain
 from textcat.io.read.source import Job, Part, Table, check_same_recipe
@@ -41,8 +41,6 @@ class Records(NamedTuple):
             for row in rows:
                 if not isinstance(row, dict):
                     raise InputError(f'{self.place(row)}: a row must be an object, such as {{"text": "..."}}')
-        if rows and FAILURE_KEY in rows[-1]:
-            raise earlier_stage_failed(self.name)
         return rows
 
 
@@ -71,8 +69,6 @@ def read_records(blocks: Iterable[Records], table: Table, job: Job, live: bool =
         return Part([], blank=True)
     sample = first.objects()[: 1 if live else BATCH_DOCUMENTS]
     names = _keys_in(sample)
-    if FAILURE_KEY in names:
-        raise earlier_stage_failed(first.name)
     layout = find_layout(names, job.options, first.place(sample[0]))
     label, id = (None if column is None else names[column] for column in (layout.label, layout.id))
     keys = _Keys([names[column] for column in layout.texts], label, id)
@@ -94,8 +90,6 @@ class _Keys(NamedTuple):
 
     def of(self, names: tuple[str, ...], options: ReadOptions, block: Records, row: Any) -> "_Keys":
         """The keys for a row that need not have the same ones as the first rows."""
-        if FAILURE_KEY in names:
-            raise earlier_stage_failed(block.name)
         if "recipe" in names and "terms" in names:
             check_same_recipe(None, {}, block.place(row))
         spelled = {plain(name): name for name in names} | {name: name for name in names}
@@ -132,8 +126,6 @@ def _parse_line(line: bytes, name: str, number: int) -> Any:
     try:
         return _parse(line.rstrip(), name, number)
     except InputError:
-        if is_failure(line.decode(errors="replace")):
-            raise earlier_stage_failed(name) from None
         if not line.endswith(b"\n") and (not line.endswith(b"}") or line.count(b"{") > line.count(b"}")):
             raise cut_off(f"{name}, line {number}") from None
         raise

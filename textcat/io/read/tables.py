@@ -7,7 +7,6 @@ from typing import Any
 
 from textcat.data.document import Document
 from textcat.errors import InputError, TextcatError
-from textcat.io.formats.failure import earlier_stage_failed, is_failure
 from textcat.io.read.cells import RowReader, as_string
 from textcat.io.read.columns import SAMPLE_ROWS, Start, find_start, header_row, label_hint
 from textcat.io.read.delimited import EXCEL_SEPARATOR, Rows, find_dialect, read_rows
@@ -68,8 +67,6 @@ class Grid:
         if not "".join(row[width:]).strip() and not "".join((names or "?" * width)[len(row) :]).strip():
             row[:] = row[:width] + [""] * (width - len(row))
             return
-        if is_failure(row[-1]):
-            raise earlier_stage_failed(self.name)
         raise InputError(
             f"{self.place(block, row)}: {plural(len(row), 'cell')} where the table has {width}, with "
             f"{self.table.delimiter!r} between them; mend the row, or give --delimiter or --quote"
