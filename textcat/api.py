@@ -99,7 +99,7 @@ def load(path: Path) -> Model:
 
 
 def _typed(options: Typed, *groups: type) -> Typed:
-    declared = {each.name: each for each in options_of(*groups) if each.name != "explain"}
+    declared = {each.name: each for each in options_of(*groups) if each.name not in ("explain", "all_scores")}
     if unknown := options.keys() - declared.keys():
         raise UsageError(f"there is no option {min(unknown)!r}; choose from {', '.join(declared)}")
     return {name: parse(declared[name], value) for name, value in options.items() if value is not None}

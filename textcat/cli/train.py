@@ -4,6 +4,7 @@ import stat
 import click
 
 from textcat.cli.common import PATH, Run, command, output_option
+from textcat.io.write.names import MODEL
 from textcat.notices import log, plural
 from textcat.options.classifier import ClassifierOptions, method_of
 from textcat.options.features import FeatureOptions
@@ -14,7 +15,7 @@ from textcat.options.text import TextOptions
 @command(
     ClassifierOptions, TuneOptions, PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption
 )
-@output_option("the model", required=True)
+@output_option("the model", MODEL, required=True)
 @click.option("--rules", type=PATH, metavar="FILE", help="Rules that answer first; without INPUT, alone.")
 def train(run: Run, output: str, rules: str | None) -> None:
     """Learn a classifier from labelled documents or a matrix.

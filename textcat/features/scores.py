@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from textcat.data.counts import Targets
 from textcat.data.rows import reciprocal
-from textcat.data.sparse import Csr
+from textcat.data.sparse import Csr, Index
 from textcat.runtime.parallel import parallel_map
 
 Cell = NDArray[np.float64]
@@ -94,6 +94,19 @@ def class_concentration(counts: Csr, targets: Targets) -> Cell:
         total[seen] += share
         spread[seen] += _x_log_x(share + prior) - _x_log_x(np.array(prior))
     return np.sqrt(np.maximum(0, 1 - (np.log2(total) - spread / total) / np.log2(classes)))
+
+
+def favoured_classes(counts: Csr, targets: Targets) -> Index:
+    """The class that each term correlates with most (the phi coefficient), or -1 where it favours none."""
+    best, classes = np.zeros(counts.width), np.full(counts.width, -1)
+    for k, (size, a) in enumerate(
+        zip(targets.sizes.tolist(), _class_doc_freqs(counts, targets), strict=True)
+    ):
+        lift = a * float(len(counts)) - counts.doc_freq * float(size)
+        lift /= max(1, size * (len(counts) - size)) ** 0.5  # the rest of phi is the same for every class
+        classes[lift > best] = k
+        np.maximum(best, lift, out=best)
+    return classes
 
 
 def _class_doc_freqs(counts: Csr, targets: Targets) -> Iterator[NDArray[np.int32]]:

@@ -6,7 +6,9 @@ import numpy as np
 
 from textcat.data.document import Labels
 from textcat.data.scores import Scores
+from textcat.model.fingerprints import Fingerprints
 from textcat.options.run import AnswerOptions
+from textcat.runtime.native.kernel import F32x2
 
 
 class Answers(NamedTuple):
@@ -16,6 +18,10 @@ class Answers(NamedTuple):
     scores: list[tuple[float, ...]]
     """A single-label answer that abstains keeps the score that it would have had."""
     explanations: list[str] | None = None
+    all_scores: F32x2 | None = None
+    """Documents by the model's `classes`, for --all-scores."""
+    fingerprints: Fingerprints | None = None
+    """Beside those, what tells whether a document is one that the model was trained on."""
 
 
 def choose_labels(

@@ -14,6 +14,7 @@ from textcat.data.recipe import Recipe
 from textcat.errors import UsageError
 from textcat.model.calibrate import Calibrated, calibrate
 from textcat.model.dataset import Dataset
+from textcat.model.fingerprints import TrainingSample
 from textcat.model.folds import fit_estimator, fit_ridge, words_of
 from textcat.model.models import ClassifierModel, rows_for
 from textcat.notices import log, some
@@ -58,11 +59,12 @@ def train(dataset: Dataset, recipe: Recipe, seed: int) -> ClassifierModel:
         fit_estimator(rows, fitted.counts, recipe.classifier, seed),
         fit_ridge(fitted.counts, seed),
     )
-    calibrated = calibration()
+    sample, calibrated = TrainingSample.of(fitted.counts.matrix), calibration()
     if calibrated.mix is not None:
         estimator = Blend(estimator, ridge, calibrated.mix)
     _warn_of_weak_classes(targets, calibrated, recipe.classifier)
-    return ClassifierModel(recipe, fitted.space, Classifier(targets.classes, estimator, calibrated.curve))
+    scorer = Classifier(targets.classes, estimator, calibrated.curve)
+    return ClassifierModel(recipe, fitted.space, scorer, training_sample=sample)
 
 
 def _warn_of_weak_classes(targets: Targets, calibrated: Calibrated, options: ClassifierOptions) -> None:

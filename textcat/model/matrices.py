@@ -31,6 +31,7 @@ class Matrix(NamedTuple):
     counts: Counts
     recipe: Recipe | None
     fitted: Fitted | None
+    format_version: int | None = None
 
 
 def save_matrix(counts: Counts, recipe: Recipe, fitted: Fitted, file: BinaryIO) -> Csr:
@@ -81,7 +82,8 @@ def load_matrix(opened: MatrixInput) -> Matrix:
             values = array(content, "vectors", np.float32, len(ids), space.meaning.width)
             vectors = Vectors(values, space.meaning.encoder)
     counts = Counts(matrix, vocabulary, ids, _labels(opened, labels), order, vectors)
-    return Matrix(counts, recipe, Fitted(space, columns, counts.keep(columns, space.vocabulary)))
+    fitted = Fitted(space, columns, counts.keep(columns, space.vocabulary))
+    return Matrix(counts, recipe, fitted, content["format_version"])
 
 
 def require_counts(counts: Counts, features: FeatureOptions, name: str) -> None:

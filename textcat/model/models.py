@@ -1,6 +1,6 @@
 """The three kinds of model: a classifier, saved clusters, and rules alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -8,13 +8,15 @@ from textcat.classify.classifier import Classifier
 from textcat.data.counts import Counts
 from textcat.data.recipe import Recipe
 from textcat.data.rows import Rows
-from textcat.data.scores import Scorer, Scores
+from textcat.data.scores import Scorer
 from textcat.data.state import State, require
 from textcat.features.space import Space
 from textcat.io.formats.model import read_model, write_model
-from textcat.io.formats.versions import refusing_damage
+from textcat.io.formats.versions import VERSION, refusing_damage
 from textcat.io.write.atomic import output_file
+from textcat.io.write.names import MODEL, check_name
 from textcat.model.counting import SpaceCounter
+from textcat.model.fingerprints import TrainingSample
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.text import TextOptions
 from textcat.runtime.lazy import cached_property
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class _Saved:
     recipe: Recipe
+    format_version: int = field(default=VERSION, kw_only=True)
+    """That of the file that it came from."""
 
     @property
     def multilabel(self) -> bool:
@@ -101,10 +105,6 @@ class FittedModel(_Saved):
     def rows(self, counts: Counts) -> Rows:
         return self.space.rows(counts)
 
-    def score(self, counts: Counts, rows: Rows) -> Scores:
-        """Score the rows. A document with no known word or phrase gets 0 for every class."""
-        return self.scorer.score(rows).only(counts.has_words())
-
     def state(self) -> dict[str, Any]:
         return super().state() | {"space": self.space.state(), "scorer": self.scorer.state()}
 
@@ -113,6 +113,8 @@ class FittedModel(_Saved):
 class ClassifierModel(FittedModel):
     scorer: Classifier
     rules_source: str | None = None
+    training_sample: TrainingSample | None = None
+    """None in a model of format version 1."""
 
     @property
     def options(self) -> ClassifierOptions:
@@ -131,7 +133,10 @@ class ClassifierModel(FittedModel):
         return rows_for(self.options, self.space, counts)
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"rules": self.rules_source}
+        return super().state() | {
+            "rules": self.rules_source,
+            "training_sample": self.training_sample and self.training_sample.state(),
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,10 +170,12 @@ def model_from_state(state: State, name: str) -> Model:
     scorer = Classifier.from_state(
         state["scorer"], recipe.classifier, space.width - vector_width, vector_width
     )
-    return ClassifierModel(recipe, space, scorer, rules)
+    sample = state.get("training_sample")
+    return ClassifierModel(recipe, space, scorer, rules, sample and TrainingSample.from_state(sample))
 
 
 def save_model(model: Model, path: str | None) -> None:
+    check_name(path, MODEL)
     with output_file(path, binary=True) as file:
         write_model(model.state(), file)
 
@@ -176,4 +183,4 @@ def save_model(model: Model, path: str | None) -> None:
 def load_model(path: str) -> Model:
     state = read_model(path)
     with refusing_damage(path, "model"):
-        return model_from_state(state, path)
+        return replace(model_from_state(state, path), format_version=state["format_version"])

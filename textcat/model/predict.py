@@ -1,6 +1,6 @@
 """Apply a model to documents or a matrix, batch by batch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -8,16 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.data.counts import Counts
-from textcat.data.document import Document
+from textcat.data.document import Document, Labels, Unreadable
 from textcat.errors import UsageError
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.markup.visible import visible_texts
 from textcat.model.answers import Answers, choose_labels
 from textcat.model.corpus import Batches, corpus_like
 from textcat.model.explain import explain
+from textcat.model.fingerprints import fingerprints
 from textcat.model.matrices import Like
 from textcat.model.models import ClassifierModel, ClusterModel, FittedModel, Model, RuleModel
 from textcat.options.run import AnswerOptions
+from textcat.runtime.native.kernel import F32x2
 from textcat.runtime.parallel import parallel_map, spans
 from textcat.text.words import words
 
@@ -71,7 +73,8 @@ def answer_counts(
 ) -> Answers:
     """Answer for counts in the model's vocabulary. With raw `texts`, explanations show words, not stems."""
     rows = model.rows(counts)
-    scores = model.score(counts, rows)
+    plain = model.scorer.score(rows)
+    scores = plain.only(counts.has_words())
     fewest = options.min_labels
     if fewest is None:
         fewest = model.options.min_labels if isinstance(model, ClassifierModel) else 0
@@ -81,6 +84,9 @@ def answer_counts(
         answers = answers._replace(
             labels=[() if no else each for no, each in zip(empty, answers.labels, strict=True)]
         )
+    if options.all_scores:
+        shown = _by_class(model, plain.shown)
+        answers = answers._replace(all_scores=shown, fingerprints=fingerprints(counts.matrix))
     if options.explain:
         return answers._replace(
             explanations=explain(model, counts, rows, scores.ranking.argmax(axis=1), texts)
@@ -97,18 +103,42 @@ def _answer_documents(model: Model, raw: bool, options: AnswerOptions, documents
     texts = [document.text for document in documents]
     if isinstance(model, RuleModel):
         nothing = [""] * len(documents) if options.explain else None
-        answers = Answers([()] * len(documents), [(0.0,)] * len(documents), nothing)
+        zeros = np.zeros((len(documents), len(model.classes)), np.float32) if options.all_scores else None
+        answers = Answers([()] * len(documents), [(0.0,)] * len(documents), nothing, zeros)
     else:
         answers = answer_counts(model, model.counter(raw).count(documents), options, texts if raw else None)
     if model.rules is not None:
-        apply_rules(model.rules, texts, answers)
+        apply_rules(model.rules, texts, answers, model.classes)
+    for n, text in enumerate(texts):
+        if type(text) is Unreadable:
+            _overrule(answers, n, (), () if model.multilabel else (0.0,), text.cause, model.classes)
     return Answered(documents, answers)
 
 
-def apply_rules(model: RuleModel, texts: list[str], answers: Answers) -> None:
-    """Overwrite the answer wherever one of the model's rules matches the raw text."""
+def apply_rules(model: RuleModel, texts: list[str], answers: Answers, classes: Sequence[str] = ()) -> None:
+    """Overwrite the answer wherever one of the model's rules matches the raw text.
+
+    `classes` are the columns of `answers.all_scores`.
+    """
     for n, text in enumerate(visible_texts(texts, model.text)):
         if match := model.parsed.match(words(text, model.text.language), text):
-            answers.labels[n], answers.scores[n] = (match.label,), (1.0,)
-            if answers.explanations is not None:
-                answers.explanations[n] = match.rule
+            _overrule(answers, n, (match.label,), (1.0,), match.rule, classes)
+
+
+def _overrule(
+    answers: Answers, n: int, labels: Labels, scores: tuple[float, ...], why: str, classes: Sequence[str]
+) -> None:
+    answers.labels[n], answers.scores[n] = labels, scores
+    if answers.explanations is not None:
+        answers.explanations[n] = why
+    if answers.all_scores is not None:
+        answers.all_scores[n] = [name in labels for name in classes]
+
+
+def _by_class(model: FittedModel, shown: F32x2) -> F32x2:
+    """Make room for the classes that only the rules give."""
+    if model.rules is None:
+        return shown
+    wide = np.zeros((len(shown), len(model.classes)), np.float32)
+    wide[:, np.searchsorted(np.array(model.classes, object), model.scorer.classes)] = shown
+    return wide
