@@ -161,7 +161,7 @@ def traits_of(labels: list[Labels], distinct_words: float) -> Traits:
 
 
 def _from_matrix(opened: MatrixInput, typed: Typed) -> Dataset:
-    counts, recipe, stored = load_matrix(opened)
+    counts, recipe, stored, _ = load_matrix(opened)
     if not len(counts):
         raise InputError(f"{opened.name} holds no documents")
     if recipe is None:

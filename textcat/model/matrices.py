@@ -129,7 +129,7 @@ class Like:
         return parallel_map(counter.count, counter.tasks(corpus.batches), portable=bool(self.space.meaning))
 
     def _matrix_counts(self, opened: MatrixInput) -> Counts:
-        counts, recipe, fitted = load_matrix(opened)
+        counts, recipe, fitted, _ = load_matrix(opened)
         if fitted is None and self.recipe.text is None:
             return self._plain_counts(counts, opened.name)
         if recipe is not None:
