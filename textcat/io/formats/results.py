@@ -1,15 +1,22 @@
-"""Result tables, written and read back: TSV, CSV or JSON Lines, alone or beside the user's own columns."""
+"""Result tables, written and read back: TSV, CSV, JSON Lines or .xlsx, alone or beside a user's columns."""
 
+import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import count
-from typing import Any, NamedTuple
+from functools import lru_cache
+from itertools import chain, count
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote, unquote
 
-from textcat.data.document import Document, Labels
-from textcat.errors import InputError, UsageError
+import numpy as np
+from numpy.typing import NDArray
+
+from textcat.data.document import NO_LABEL, Document, Labels
+from textcat.errors import InputError
 from textcat.io import limits
 from textcat.io.formats.failure import cut_off
 from textcat.io.read.cells import CellError, as_labels, as_name, spelled_list
@@ -18,9 +25,9 @@ from textcat.io.read.delimited import DELIMITERS, split_header
 from textcat.io.read.detect import first_object
 from textcat.io.read.plain import split_lines
 from textcat.io.read.records import json_lines
-from textcat.io.read.source import RowOrigin, Table
+from textcat.io.read.source import Job, RowOrigin, Table
 from textcat.io.read.stream import Stream
-from textcat.io.read.tables import open_grid
+from textcat.io.read.tables import Grid, open_grid
 from textcat.io.write.atomic import is_direct
 from textcat.io.write.sink import Sink, open_sink
 from textcat.io.write.tables import (
@@ -40,36 +47,68 @@ from textcat.io.write.tables import (
 )
 from textcat.options.reading import ReadOptions
 
+if TYPE_CHECKING:
+    from textcat.io.write.workbook import Sheet
+
 Row = Sequence[Any]
+
+MOST_SCORES = 20_000_000
+"""Past this many cells, the columns of --all-scores are not read back."""
 
 _BESIDE_OWN_COLUMNS = {"label": "predicted", "labels": "predicted", "scores": "score"}
 _IN_OWN_COLUMNS = ("id", "truth", "truths")
+_RESERVED = re.compile(
+    r"(id|text|labels?|predicted|cluster|scores?|truths?|rank|runners_up|runner_up_scores|explanation)(_\d+)?"
+)
+_CLASS_PREFIX = re.compile(r"score(_\d+)?:")
+_UNFIT_FOR_A_HEADER = re.compile(r"""^[\s']|[\s']$|[\x00-\x1f"\\]""")
 
 
 class ResultWriter:
-    def __init__(self, sink: Sink, columns: Sequence[str], format: str | None) -> None:
-        self._sink, self._columns, self._format = sink, list(columns), format
+    """Writes rows that hold a cell for each of `columns`, and then one for each of `classes`."""
+
+    def __init__(
+        self,
+        sink: Sink,
+        sheet: "Sheet | None",
+        format: str | None,
+        columns: Sequence[str],
+        classes: Sequence[str],
+    ) -> None:
+        self._sink, self._sheet, self._format = sink, sheet, format
+        self._columns, self._classes = list(columns), tuple(classes)
+        self._header = [*columns, *_class_columns(self._classes, ())]
         self._started = False
 
     def write(self, rows: Iterable[Row], documents: Sequence[Document] | None = None) -> None:
         """`documents`, one for each row, are needed for --keep-columns only."""
         if rows := list(rows):
-            self._sink.write(self._lines(rows, documents or ()))
+            self._write(rows, documents or ())
             self._started = True
 
     def write_header_if_empty(self, _own: Table | None = None) -> None:
         if not self._started:
-            self._sink.write(ResultWriter._lines(self, [], ()))
+            ResultWriter._write(self, [], ())
+            self._started = True
 
-    def _lines(self, rows: list[Row], documents: Sequence[Document]) -> bytes:
-        if self._format == "jsonl":
-            return json_lines_of([dict(zip(self._columns, map(rounded, row), strict=True)) for row in rows])
-        spell = _csv_column if self._format == "csv" else _tsv_column
-        header = [] if self._started else [list(spell(self._columns))]
-        table = [*header, *zip(*map(spell, zip(*rows, strict=True)), strict=True)]
-        if self._format == "csv":
-            return delimited_lines(table)
-        return "\n".join([*map("\t".join, table), ""]).encode()
+    def _write(self, rows: list[Row], _documents: Sequence[Document]) -> None:
+        header = [] if self._started else [self._header]
+        if self._sheet:
+            self._sheet.add(chain(header, map(self._workbook_row, rows)))
+        elif self._format == "jsonl":
+            self._sink.write(
+                json_lines_of([dict(zip(self._header, map(rounded, row), strict=True)) for row in rows])
+            )
+        else:
+            spell = _csv_column if self._format == "csv" else _tsv_column
+            table = [*map(list, map(spell, header)), *zip(*map(spell, zip(*rows, strict=True)), strict=True)]
+            self._sink.write(delimited_lines(table) if self._format == "csv" else _tsv_lines(table))
+
+    def _workbook_row(self, row: Row) -> list[Any]:
+        cells = list(map(rounded, row))
+        if self._columns[:2] == ["id", "cluster"] and cells[1]:
+            cells[1] = int(cells[1])
+        return cells
 
 
 class _KeptColumnsWriter(ResultWriter):
@@ -80,47 +119,48 @@ class _KeptColumnsWriter(ResultWriter):
             super().write_header_if_empty()
             return
         self._start([Document("", (), "", RowOrigin(own, own.names))])
-        self._sink.write(self._table([]))
+        self._write_table([])
 
-    def _lines(self, rows: list[Row], documents: Sequence[Document]) -> bytes:
+    def _write(self, rows: list[Row], documents: Sequence[Document]) -> None:
         if not self._started:
             self._start(documents)
+        rows = list(map(self._workbook_row, rows)) if self._sheet else rows
         pairs = [
             (document, [row[n] for n in self._kept]) for row, document in zip(rows, documents, strict=True)
         ]
         if self._format == "jsonl":
-            return json_lines_of([self._record(*pair) for pair in pairs])
-        return self._table(pairs)
+            self._sink.write(json_lines_of([self._record(*pair) for pair in pairs]))
+        else:
+            self._write_table(pairs)
 
-    def _table(self, pairs: list[tuple[Document, list[Any]]]) -> bytes:
-        dialect = self._own.dialect(self._format)
+    def _write_table(self, pairs: list[tuple[Document, list[Any]]]) -> None:
+        own, first = self._own, not self._started
+        header = [[*own.names, *self._names_beside(own.names)]] if own.has_header and first else []
+        if self._sheet:
+            self._sheet.add(
+                chain(header, ([*own.typed_cells(document), *added] for document, added in pairs))
+            )
+            return
+        dialect = own.dialect(self._format)
         if dialect.format == "tsv":  # a file's text goes on one line, for the tools that read TSV by lines
             pairs = [(d._replace(text=" ".join(d.text.split())), added) for d, added in pairs]
-        table = [[*self._own.cells(document), *map(result_cell, added)] for document, added in pairs]
-        if self._own.has_header and not self._started:
-            table.insert(0, [*self._own.names, *_free_names(self._added, tuple(self._own.names))])
-        return table_lines(table, dialect, first=not self._started, defused=dialect.format == "csv")
+        table = header + [[*own.cells(document), *map(result_cell, added)] for document, added in pairs]
+        self._sink.write(table_lines(table, dialect, first=first, defused=dialect.format == "csv"))
 
     def _start(self, documents: Sequence[Document]) -> None:
         self._own = OwnRows(documents, labelled=bool({"truth", "truths"} & set(self._columns)))
-        self._kept = [n for n, name in enumerate(self._columns) if name not in _IN_OWN_COLUMNS]
-        self._added = tuple(_BESIDE_OWN_COLUMNS.get(self._columns[n], self._columns[n]) for n in self._kept)
+        self._kept = [n for n, name in enumerate(self._header) if name not in _IN_OWN_COLUMNS]
+        self._added = tuple(_BESIDE_OWN_COLUMNS.get(n, n) for n in self._columns if n not in _IN_OWN_COLUMNS)
         if self._format is None and self._own.table.format in ("json", "jsonl"):
             self._format = "jsonl"
 
+    def _names_beside(self, own: Iterable[str]) -> list[str]:
+        own = tuple(own)
+        return _free_names(self._added, own) + _class_columns(self._classes, own)
+
     def _record(self, document: Document, added: list[Any]) -> dict[str, Any]:
         record = self._own.record(document)
-        return record | dict(zip(_free_names(self._added, tuple(record)), map(rounded, added), strict=True))
-
-
-def result_format(output: str | None, as_json: bool = False) -> str | None:
-    """Ask before long work, since it refuses a name that promises another kind of file."""
-    format = "jsonl" if as_json or format_of(output) == "json" else format_of(output)
-    if format not in (None, "csv", "tsv", "jsonl"):
-        raise UsageError(
-            f"results cannot be written as {output}; give a name that ends in .csv, .tsv or .jsonl"
-        )
-    return format
+        return record | dict(zip(self._names_beside(record), map(rounded, added), strict=True))
 
 
 @contextmanager
@@ -128,21 +168,40 @@ def open_results(
     output: str | None,
     columns: Sequence[str],
     *,
+    classes: Sequence[str] = (),
     as_json: bool = False,
     keep_columns: bool = False,
     live: bool = True,
     own: Table | None = None,
 ) -> Iterator[ResultWriter]:
-    """With `live=False` (the input's own `live`), a reader can tell even when this writer was killed.
+    """Open a table, in the format that its name asks for.
 
+    With `live=False` (the input's own `live`), a reader can tell even when this writer was killed.
     `own` is the input's table, whose header --keep-columns writes even if it has no rows.
     """
-    format = result_format(output, as_json)
-    with open_sink(output, live=live) as sink:
-        writer = (_KeptColumnsWriter if keep_columns else ResultWriter)(sink, columns, format)
+    format = "jsonl" if as_json or format_of(output) == "json" else format_of(output)
+    with open_sink(output, live=live) as sink, ExitStack() as scratch:
+        sheet = None
+        if format == "xlsx":
+            from textcat.io.write.workbook import open_sheet
+
+            sheet = scratch.enter_context(open_sheet())
+        writer = (_KeptColumnsWriter if keep_columns else ResultWriter)(sink, sheet, format, columns, classes)
         yield writer
-        if not is_direct(output):
+        if sheet or not is_direct(output):
             writer.write_header_if_empty(own)
+        if sheet:
+            sink.write(sheet.finish())
+
+
+def result_format(output: str | None) -> None:
+    from textcat.io.write.names import TABLE, check_name
+
+    check_name(output, TABLE)
+
+
+def _tsv_lines(table: Iterable[Iterable[str]]) -> bytes:
+    return "\n".join([*map("\t".join, table), ""]).encode()
 
 
 def _tsv_column(cells: Sequence[Any]) -> Iterable[str]:
@@ -160,13 +219,38 @@ def _csv_column(cells: Sequence[Any]) -> Iterable[str]:
     return map(defuse, result_column(cells))
 
 
+@lru_cache(maxsize=16)
 def _free_names(added: tuple[str, ...], own: tuple[str, ...]) -> list[str]:
-    """`predicted` and `score`, or `predicted_2` and `score_2` where the user has such columns already."""
+    """Name the added columns `predicted` and `score` or, where those are taken, `predicted_2` and so on."""
     taken = set(map(plain, own))
     return [
         next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)
         for name in added
     ]
+
+
+@lru_cache(maxsize=16)
+def _class_columns(classes: tuple[str, ...], own: tuple[str, ...]) -> list[str]:
+    """Name a column after each class: `NAME`, or `score:NAME` where that would pass for another column."""
+    taken = set(map(plain, own))
+
+    def column(name: str) -> str:
+        if (
+            _UNFIT_FOR_A_HEADER.search(name)
+            or _CLASS_PREFIX.match(name)
+            or _RESERVED.fullmatch(plain(name))
+            or plain(name) in taken
+        ):
+            spelled = _UNFIT_FOR_A_HEADER.sub(lambda match: quote(match[0]), name.replace("%", "%25"))
+            prefixed = (f"score_{n}:{spelled}" if n > 1 else f"score:{spelled}" for n in count(1))
+            return next(free for free in prefixed if plain(free) not in taken)
+        return name
+
+    return list(map(column, classes))
+
+
+def _class_of(column: str) -> str:
+    return unquote(column[prefix.end() :]) if (prefix := _CLASS_PREFIX.match(column)) else column
 
 
 PlacedRow = tuple[dict[str, Any], str]
@@ -182,12 +266,17 @@ class Results:
     predicted: list[Labels] = field(default_factory=list)
     scores: list[tuple[float, ...]] = field(default_factory=list)
     truths: list[Labels] | None = None
+    ranked: list[Labels] | None = None
+    """For one label a document and --top: each document's labels, best first."""
+    classes: list[str] | None = None
+    all_scores: NDArray[np.float64] | None = None
+    """Documents by `classes`, from --all-scores."""
 
 
 class Columns(NamedTuple):
     names: list[str]
     delimiter: str | None
-    """None for JSON Lines."""
+    """None for JSON Lines and workbooks."""
     answer: str
     score: str
     kept: bool
@@ -195,77 +284,169 @@ class Columns(NamedTuple):
 
 
 def result_columns(stream: Stream) -> Columns | None:
-    """The columns, if the first line is that of a result table."""
+    """Find the columns, if the first line is that of a result table."""
     if (record := first_object(stream)) is not None:
-        return _recognise(list(record), None)
+        return _recognise(list(record), None, lambda: list(record.values()))
     line = stream.first_line()[: limits.SAMPLE_BYTES].decode(errors="replace")
-    found = (
-        _recognise(split_header(line, delimiter), delimiter) for delimiter in DELIMITERS if delimiter in line
-    )
-    return next(filter(None, found), None)
+
+    def recognise(delimiter: str) -> Columns | None:
+        def first_row() -> list[str]:
+            below = stream.peek(2 * limits.SAMPLE_BYTES).lstrip().partition(b"\n")[2].partition(b"\n")[0]
+            start = below[: limits.SAMPLE_BYTES].decode(errors="replace").partition("\r")[0]
+            return next(csv.reader([start], delimiter=delimiter))
+
+        return _recognise(split_header(line, delimiter), delimiter, first_row)
+
+    return next(filter(None, map(recognise, filter(line.__contains__, DELIMITERS))), None)
 
 
 def read_results(stream: Stream, columns: Columns, options: ReadOptions) -> Results:
     stream.as_text(ReadOptions(encoding_errors=options.encoding_errors))
-    results = Results(stream.name, "clusters" if columns.answer.startswith("cluster") else "classes")
-    id, truth = _id_and_truth(columns, options, stream.name)
-    results.truths = None if truth is None else []
-    ranked = "rank" in (
-        columns.names[columns.names.index(columns.answer) - 1 :] if columns.kept else columns.names
-    )
-    spelled = columns.delimiter is not None
-    for row, place in _rows(stream, columns, options):
+    rows = _rows(stream, columns, options)
+    return _collect(rows, stream.name, columns, options, spelled=columns.delimiter is not None)
+
+
+def read_workbook_results(stream: Stream, options: ReadOptions) -> Results:
+    from textcat.io.read.workbook import workbook_grids
+
+    grids = workbook_grids(stream, Job(options))
+    sample = grids[0].sample if grids else []
+    if not sample or not (columns := _recognise(sample[0], None, lambda: sample[-1])):
+        raise InputError(
+            f"{stream.name} holds no results of predict or cluster; "
+            "to evaluate labelled documents, give --model FILE or --folds N"
+        )
+    rows = chain.from_iterable(_grid_rows(grid, lambda cell: cell) for grid in grids)
+    return _collect(rows, stream.name, columns, options, spelled=True)
+
+
+def _collect(
+    rows: Iterator[PlacedRow], name: str, columns: Columns, options: ReadOptions, *, spelled: bool
+) -> Results:
+    """Gather the rows. Where lists are `spelled`, a cell holds them as JSON."""
+    first = next(rows, None)
+    classes = _classes_in(first[0], columns, options) if first else []
+    others = columns.names
+    if first and classes:
+        others = others[: others.index(columns.score) + 1]
+        skipped = {*others, *classes}
+        others += [each for each in first[0] if each not in skipped]
+    id, truth = _id_and_truth(columns._replace(names=others), options, name)
+    added = others[others.index(columns.answer) - 1 :] if columns.kept else others
+    rank, runners_up = _last("rank", added), _last(r"runners_up(_\d+)?", added)
+    results = Results(name, "clusters" if columns.answer.startswith("cluster") else "classes")
+    truths: list[Labels] = []
+    ranked: list[Labels] = []
+    all_scores = array("d")
+    for row, place in chain([first] if first else [], rows):
         try:
-            if ranked and as_name(row["rank"]) not in ("1", ""):
+            if rank and as_name(row[rank]) not in ("1", ""):
+                ranked[-1:] = [each + _labels(row[columns.answer]) for each in ranked[-1:]]
                 continue
-            score = spelled_list(row[columns.score]) if spelled else row[columns.score]
+            score = _unspelled(row[columns.score], spelled)
             many = isinstance(score, list)
             results.multilabel |= many
             results.scores.append(tuple(map(_score, score if many else [score] * (score not in ("", None)))))
-            results.predicted.append(as_labels(row[columns.answer], None, spelled and many))
+            results.predicted.append(labels := _labels(_unspelled(row[columns.answer], spelled and many)))
             results.ids.append(as_name(row.get(id)) if id else str(len(results.ids) + 1))
-            if truth and results.truths is not None:
-                separator = options.label_separator if columns.kept else None
-                listed = spelled and (columns.kept or _holds_list(truth, row[truth]))
-                results.truths.append(as_labels(row.get(truth), separator, listed))
+            if rank or runners_up:
+                ranked.append(labels + (_labels(_unspelled(row[runners_up], spelled)) if runners_up else ()))
+            if truth:
+                truths.append(truth(row, spelled))
+            if classes and len(all_scores) <= MOST_SCORES:
+                all_scores.extend(map(_score, map(row.__getitem__, classes)))
         except (KeyError, CellError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{place} is no proper row of results: {cause}") from None
+    results.truths, results.ranked = truths if truth else None, ranked or None
+    if classes and len(all_scores) <= MOST_SCORES:
+        results.classes = list(map(_class_of, classes))
+        results.all_scores = np.frombuffer(all_scores).reshape(-1, len(classes))
     return results
 
 
-def _recognise(names: list[str], delimiter: str | None) -> Columns | None:
-    def last(pattern: str) -> str | None:
-        return next((name for name in reversed(names) if re.fullmatch(pattern, name)), None)
+def _last(pattern: str, names: Sequence[str]) -> str | None:
+    return next((name for name in reversed(names) if re.fullmatch(pattern, name)), None)
 
-    answer, score = last(r"(predicted|cluster)(_\d+)?"), last(r"score(_\d+)?|scores")
+
+def _recognise(names: list[str], delimiter: str | None, first_row: Callable[[], Row]) -> Columns | None:
+    answer, score = _last(r"(predicted|cluster)(_\d+)?", names), _last(r"score(_\d+)?|scores", names)
     if score is None:
         return None
-    own = last("labels?|cluster")
-    textless = not set(map(plain, names)) & set(TEXTS)
-    if own and answer in (None, own) and names[0] == "id" and names.index(own) < 3 and textless:
-        return Columns(names, delimiter, own, score, kept=False)
+    own = _last("labels?|cluster", names)
+    if own and answer in (None, own) and names[0] == "id" and names.index(own) < 3:
+        texts = [n for n, name in enumerate(names) if plain(name) in TEXTS]
+        # A class may be called `question` too, but then its column holds numbers.
+        if not texts or (
+            "text" not in names and all(_is_score(cell) for n, cell in enumerate(first_row()) if n in texts)
+        ):
+            return Columns(names, delimiter, own, score, kept=False)
     return Columns(names, delimiter, answer, score, kept=True) if answer else None
 
 
-def _id_and_truth(columns: Columns, options: ReadOptions, name: str) -> tuple[str | None, str | None]:
-    if not columns.kept:
-        return "id", next((truth for truth in ("truth", "truths") if truth in columns.names), None)
-    label, id = find_label_and_id(columns.names, options, name)
-    return (None if id is None else columns.names[id], None if label is None else columns.names[label])
+def _classes_in(row: dict[str, Any], columns: Columns, options: ReadOptions) -> list[str]:
+    """Find the columns of --all-scores: those of scores that follow ours, if the answer is among them."""
+    names, told = list(row), set(map(plain, options.named_columns))
+    after = names[names.index(columns.score) + 1 :] if columns.score in row else []
+    found = [
+        n for n in after if not _RESERVED.fullmatch(plain(n)) and plain(n) not in told and _is_score(row[n])
+    ]
+    answer = _unspelled(row.get(columns.answer), isinstance(_unspelled(row.get(columns.score), True), list))
+    with suppress(CellError):
+        if len(found) > 1 and set(_labels(answer)) <= set(map(_class_of, found)):
+            return found
+    return []
+
+
+def _unspelled(cell: Any, spelled: bool) -> Any:
+    return spelled_list(cell) if spelled and isinstance(cell, str) else cell
+
+
+def _labels(cell: Any) -> Labels:
+    """Read labels that textcat wrote, which are taken as they stand."""
+    return tuple(filter(None, map(as_name, cell if isinstance(cell, list) else [cell])))
+
+
+Truth = Callable[[dict[str, Any], bool], Labels]
+
+
+def _id_and_truth(columns: Columns, options: ReadOptions, name: str) -> tuple[str | None, Truth | None]:
+    """Find the column of ids, and how to read a row's true labels."""
+    if columns.kept:
+        label, id = (
+            None if n is None else columns.names[n] for n in find_label_and_id(columns.names, options, name)
+        )
+        return id, (
+            lambda row, spelled: as_labels(row.get(label), options.label_separator, spelled)
+        ) if label else None
+    if (column := _last("truths?", columns.names)) is None:
+        return "id", None
+
+    def truth(row: dict[str, Any], spelled: bool) -> Labels:
+        cell = _unspelled(row.get(column), spelled and _holds_list(column, str(row[column])))
+        return NO_LABEL if cell == [] else _labels(cell)
+
+    return "id", truth
 
 
 def _holds_list(column: str, cell: str) -> bool:
-    """`truth` holds one where a document has several labels though the model gives one."""
-    return column in ("labels", "scores", "truths") or (column == "truth" and cell.startswith('["'))
+    """Whether a cell is JSON. That of `truth` is for a document with several labels, or that none fits."""
+    return column in ("labels", "scores", "truths") or (column == "truth" and cell[:2] in ('["', "[]"))
+
+
+def _number(cell: Any) -> float:
+    try:
+        return float(cell.replace(",", ".") if isinstance(cell, str) else cell)
+    except (ValueError, TypeError):
+        return math.nan
+
+
+def _is_score(cell: Any) -> bool:
+    return abs(_number(cell)) < 1.001
 
 
 def _score(cell: Any) -> float:
-    try:
-        score = float(cell.replace(",", ".") if isinstance(cell, str) else cell)
-    except (ValueError, TypeError):
-        score = math.nan
-    if not math.isfinite(score):
+    if not math.isfinite(score := _number(cell)):
         raise CellError(f"the score {cell!r} is not a number")
     return score
 
@@ -308,11 +489,11 @@ def _escaped_rows(stream: Stream, names: Sequence[str]) -> Iterator[PlacedRow]:
 def _quoted_rows(stream: Stream, columns: Columns, options: ReadOptions) -> Iterator[PlacedRow]:
     quote = options.quote if columns.kept else '"'
     dialect = ReadOptions(text_column=(columns.score,), delimiter=columns.delimiter, quote=quote)
-    grid = open_grid(stream, "csv", dialect)
-    names = [restore(name.strip()) for name in grid.sample[0]]
-    number = 0
-    for _, rows in grid.rows(1, grid.sample[0]):
-        for cells in rows:
-            number += 1
-            restored = cells if columns.delimiter == "\t" else map(restore, cells)
-            yield dict(zip(names, restored, strict=True)), f"{stream.name}, row {number}"
+    return _grid_rows(open_grid(stream, "csv", dialect), str if columns.delimiter == "\t" else restore)
+
+
+def _grid_rows(grid: Grid, read: Callable[[Any], Any]) -> Iterator[PlacedRow]:
+    names = [read(name.strip()) for name in grid.sample[0]]
+    rows = chain.from_iterable(rows for _, rows in grid.rows(1, grid.sample[0]))
+    for number, cells in enumerate(rows, 1):
+        yield dict(zip(names, map(read, cells), strict=True)), f"{grid.name}, row {number}"

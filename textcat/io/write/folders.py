@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from textcat.errors import OutputError
 from textcat.io.write.atomic import draft, inherit_access, write_errors
+from textcat.io.write.names import FOLDER, check_name
 
 _INVENTORY = b".textcat-files"
 _FILE_MANAGERS_LITTER = (b".DS_Store", b"Thumbs.db", b"desktop.ini")
@@ -47,6 +48,7 @@ class Folder:
 @contextmanager
 def output_folder(path: str) -> Iterator[Folder]:
     """Write a folder that takes the place of `path` if the block ends well."""
+    check_name(path, FOLDER)
     target = os.path.realpath(path)
     with write_errors(path):
         if os.path.ismount(target) or (os.path.isdir(target) and os.path.samefile(target, ".")):

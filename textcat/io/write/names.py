@@ -21,7 +21,10 @@ _TABLES = f".tsv .tab .csv .xlsx {_JSON}"
 
 TABLE = OutputKind("a table", f"{_TABLES} .txt", "end the name in .tsv, .csv, .xlsx or .jsonl")
 JSON = OutputKind("the output of --json", f"{_JSON} .txt", "end the name in .jsonl or .json, or omit --json")
-DESCRIPTION = OutputKind("a description", f"{_JSON} .txt", "end the name in .txt or .json")
+DESCRIPTION = OutputKind("a description", f"{_JSON} .txt", "use .txt or .json; a table needs --terms")
+INSPECTION = OutputKind(
+    "a description", TABLE.suffixes, "use .txt or .json; with --terms, .tsv, .csv or .xlsx"
+)
 MODEL = OutputKind("a model", ".joblib .pkl .pickle", "end the name in .joblib")
 MATRIX = OutputKind("a matrix", f".npz {_TABLES}", "end the name in .npz, or in .tsv, .csv or .xlsx")
 PAGE = OutputKind("a report", ".html .htm", "end the name in .html")

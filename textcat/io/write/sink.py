@@ -12,8 +12,10 @@ from textcat.io.write.atomic import is_direct, output_file
 
 
 class Sink:
-    """A killed writer leaves no failure record. So, unless answers are awaited one by one, the end of the
-    last record is kept back until the next is ready: what a killed writer leaves is then plainly cut off."""
+    """Writes records so that a reader can tell when the writer was killed, which leaves no failure record.
+
+    Unless answers are awaited one by one, the end of the last record is kept back until the next is ready.
+    """
 
     def __init__(self, file: BinaryIO, direct: bool, live: bool) -> None:
         self._file, self._direct = file, direct
@@ -50,7 +52,7 @@ def open_sink(output: str | None, *, live: bool = True) -> Iterator[Sink]:
 
 @contextmanager
 def stage_output(output: str | None, *, binary: bool = False) -> Iterator[BinaryIO]:
-    """A file, compressed if its name says so, or a pipe that gets the failure record before it is closed."""
+    """Open a file, compressed if its name says so, or a pipe that gets the failure record on an error."""
     with output_file(output, binary=binary) as file:
         if not is_direct(output):
             with compressed(file, str(output)) as packed:
@@ -66,14 +68,17 @@ def stage_output(output: str | None, *, binary: bool = False) -> Iterator[Binary
 
 @contextmanager
 def report_file(output: str | None) -> Iterator[BinaryIO]:
-    """For what no later stage reads: a file, compressed if its name says so, or a pipe."""
-    with output_file(output) as file, compressed(file, "" if is_direct(output) else str(output)) as packed:
+    """Open a file, compressed if its name says so, or a pipe that gets no failure record."""
+    with (
+        output_file(output) as file,
+        compressed(file, "" if is_direct(output) else str(output)) as packed,
+    ):
         yield packed
 
 
 @contextmanager
 def compressed(file: BinaryIO, path: str) -> Iterator[BinaryIO]:
-    """The file, behind the compressor that the path's suffix names."""
+    """Put the file behind the compressor that the path's suffix names."""
     compressor = COMPRESSORS.get(os.path.splitext(path)[1].lower())
     if compressor is None:
         yield file

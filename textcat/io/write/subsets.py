@@ -1,4 +1,4 @@
-"""Writes parts of an input in its own format, for `split`."""
+"""Write parts of an input in its own format, for `split`."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from textcat.data.document import Document
+from textcat.data.document import NO_LABEL, Document
 from textcat.errors import OutputError, UsageError
 from textcat.io.formats.corpus import CorpusWriter, is_stream
 from textcat.io.formats.term_stream import term_lines
@@ -24,7 +24,7 @@ from textcat.io.write.atomic import is_direct, output_file
 from textcat.io.write.folders import Folder, output_folder
 from textcat.io.write.placing import Placer
 from textcat.io.write.sink import compressed
-from textcat.io.write.tables import OwnRows, format_of, json_bytes, json_lines_of, table_lines
+from textcat.io.write.tables import OwnRows, format_of, json_bytes, json_lines_of, table_lines, truth_cell
 from textcat.io.write.workbook import workbook_bytes
 from textcat.notices import log
 
@@ -35,7 +35,7 @@ _FROM = re.compile(rb"^(>*From )", re.MULTILINE)
 
 
 def write_subsets(documents: Documents, parts: Sequence[tuple[str, Sequence[Document]]]) -> None:
-    """All parts or none. `documents` must have been opened with `origins=True`."""
+    """Write all the parts or none. `documents` must have been opened with `origins=True`."""
     outputs: dict[str, Content] = {}
     for path, subset in parts:
         outputs[path] = _content(documents, path, subset)
@@ -93,7 +93,7 @@ def _with_label_column(subset: Sequence[Document]) -> list[Document]:
 
     def labelled(document: Document, record: dict[str, Any]) -> Document:
         row: dict[str, Any] = ({} if has_id else {"id": document.id}) | {key: record[key] for key in kept}
-        row |= {"labels": list(document.labels)} if several else {"label": document.labels[0]}
+        row |= {"labels" if several else "label": truth_cell(document.labels, several)}
         return document._replace(origin=RowOrigin(table, row))
 
     return list(map(labelled, subset, records))
@@ -106,8 +106,10 @@ def _table(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:
         return b"[\n" + b",\n".join(json_bytes(own.record(document)) for document in subset) + b"\n]\n"
     if format == "parquet":
         return parquet_bytes(list(map(own.record, subset)), own.table.schema)
-    rows = [own.names] * own.has_header + list(map(own.cells, subset))
-    return workbook_bytes(rows) if format == "xlsx" else table_lines(rows, own.dialect(format), first=True)
+    header = [own.names] * own.has_header
+    if format == "xlsx":
+        return workbook_bytes(header + list(map(own.typed_cells, subset)))
+    return table_lines(header + list(map(own.cells, subset)), own.dialect(format), first=True)
 
 
 def _fill_corpus(writer: CorpusWriter, subset: Sequence[Document]) -> None:
@@ -117,11 +119,13 @@ def _fill_corpus(writer: CorpusWriter, subset: Sequence[Document]) -> None:
 
 
 def _fill_tree(placer: Placer, subset: Sequence[Document]) -> None:
-    """Files keep their paths, so that the same --labels fits. Mails of an mbox go under their label."""
+    """Copy files to their own paths, so that the same --labels fits, and mails under their label."""
     for document in subset:
         labels = () if isinstance(document.origin, FileOrigin) else document.labels
-        if len(labels) > 1:
-            raise UsageError("a folder cannot hold several labels a document; name .jsonl files as outputs")
+        if len(labels) > 1 or labels == NO_LABEL:
+            raise UsageError(
+                "a folder holds one label a document, not several or none; name .jsonl files as outputs"
+            )
         placer.copy(document, placer.label_folder(labels[0]) + b"/" if labels else b"")
 
 
@@ -129,7 +133,9 @@ def _line(document: Document, relabelled: bool) -> str:
     if not relabelled:
         return f"{document.origin.line}\n"
     if any(label.split() != [label] for label in document.labels):
-        raise OutputError("fastText lines cannot hold a label with a space; name .jsonl files as outputs")
+        raise OutputError(
+            "fastText lines cannot hold an empty list or a label with a space; name .jsonl files as outputs"
+        )
     return " ".join([*(FASTTEXT_LABEL + label for label in document.labels), document.text]) + "\n"
 
 
@@ -141,4 +147,5 @@ def _mbox_entry(message: bytes) -> bytes:
 
 
 def _label_lines(subset: Sequence[Document]) -> bytes:
-    return "".join("\t".join([str(n), *d.labels]) + "\n" for n, d in enumerate(subset, 1)).encode()
+    lines = ([str(n), *(["[]"] if d.labels == NO_LABEL else d.labels)] for n, d in enumerate(subset, 1))
+    return "".join("\t".join(line) + "\n" for line in lines).encode()

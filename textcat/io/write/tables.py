@@ -3,15 +3,19 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
 from functools import lru_cache
 from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import orjson
 
-from textcat.data.document import Document
+from textcat.data.document import Document, Labels, named
 from textcat.errors import OutputError
 from textcat.io.read.cells import as_string
 from textcat.io.read.detect import SUFFIXES, suffix_of
@@ -26,7 +30,12 @@ needs_escape = _TO_ESCAPE.search
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
 _FORMULA_WITHIN = re.compile(r"[,;\t] *+[=+\-@]")
 """A spreadsheet splits at the separator of its own locale, which lays this bare unless it is quoted."""
-_NUMBER = re.compile(r"[+-]?[0-9]++(?:[.,][0-9]++)?(?:[eE][+-]?[0-9]++)?")
+_NUMBER = re.compile(r"[+-]?(?:[0-9.,]*+(?:[eE][+-]?[0-9]++)?%?|inf|Infinity)")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?|-?[1-9](?:\.[0-9]++)?[eE][+-][0-9]{1,3}")
+"""Not `007` or `+4420`, and not `12E45`, which are codes more often than amounts."""
+_ISO_DATE = re.compile(
+    r"(?:19|2[0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,3})?)?)?"
+)
 
 
 def escape(cell: str) -> str:
@@ -66,21 +75,30 @@ def delimited_lines(rows: Iterable[Sequence[str]], delimiter: str = ",", quote: 
 
 
 def own_cell(value: Any) -> str:
-    """A value of the user's, for a table of text."""
+    """Spell a value of the user's for a table of text."""
     return json_bytes(value).decode() if isinstance(value, list | tuple | dict) else as_string(value)
 
 
 def result_cell(value: Any) -> str:
+    """Spell a result for a table of text. A float gets four decimals, and a float32 all its digits."""
     if isinstance(value, str):
         return value
-    return f"{rounded(value):.4f}" if isinstance(value, float) else own_cell(rounded(value))
+    return (
+        f"{rounded(value):.4f}"
+        if isinstance(value, float)
+        else json_bytes(value).decode()
+        if isinstance(value, np.float32)
+        else own_cell(rounded(value))
+    )
 
 
 def result_column(cells: Sequence[Any]) -> Sequence[str]:
-    """`result_cell` of each, without a call for each where all are text or all are scores."""
+    """Spell each as `result_cell` does, in one call where all are text or all are scores."""
     kinds = set(map(type, cells))
     if kinds == {float}:
         return (("%.4f " * len(cells)) % tuple(cells)).replace("-0.0000", "0.0000").split()
+    if kinds in ({np.float32}, {int}):
+        return json_bytes(cells)[1:-1].decode().split(",")
     return cells if kinds == {str} else list(map(result_cell, cells))
 
 
@@ -92,9 +110,22 @@ def rounded(value: Any) -> Any:
 
 def json_bytes(value: Any) -> bytes:
     try:
-        return orjson.dumps(value, default=as_string)
+        return orjson.dumps(value, _json_value, orjson.OPT_SERIALIZE_NUMPY)
     except orjson.JSONEncodeError as error:
         raise OutputError(f"a row cannot be written as JSON: {error}") from None
+
+
+def _json_value(value: Any) -> Any:
+    return (
+        orjson.Fragment(str(value)) if isinstance(value, Decimal) and value.is_finite() else as_string(value)
+    )
+
+
+def truth_cell(labels: Labels, several: bool = False) -> str | list[str] | None:
+    """The cell for a document's own labels: empty if it is not labelled, and `[]` if no label fits it."""
+    if not labels:
+        return None
+    return list(named(labels)) if several or len(named(labels)) != 1 else labels[0]
 
 
 def format_of(path: str | None) -> str | None:
@@ -119,8 +150,7 @@ class OwnRows:
     def record(self, document: Document) -> dict[str, Any]:
         origin = document.origin
         if self._plain or not isinstance(origin, RowOrigin):
-            labels = document.labels
-            label = list(labels) if self._lists or len(labels) > 1 else labels[0] if labels else None
+            label = truth_cell(document.labels, self._lists)
             column = {"labels" if self._lists else "label": label} if self._labelled else {}
             return {"id": document.id, **column, "text": document.text}
         if isinstance(origin.cells, dict):
@@ -137,12 +167,37 @@ class OwnRows:
             )
         return list(map(record.get, self._keys))
 
+    def typed_cells(self, document: Document) -> list[Any]:
+        """The cells for a workbook, with the numbers and dates that the input could only spell."""
+        format = document.origin.table.format if isinstance(document.origin, RowOrigin) else None
+        cells = self.cells(document)
+        if self._plain or format not in ("csv", "tsv", "json", "jsonl"):
+            return cells
+        names, numbers = (document.id, document.text, *document.labels), format in ("csv", "tsv")
+        return [_typed(cell, numbers, cell in names) if isinstance(cell, str) else cell for cell in cells]
+
     def dialect(self, format: str | None) -> Table:
         """The table's own form, unless `format` asks for another."""
         own = self.table
         if format in (None, own.format):
             return own if own.format in ("csv", "tsv") else replace(own, delimiter="\t", format="tsv")
         return Table(str(format), None, "\t" if format == "tsv" else ",", '"', own.bom)
+
+
+def _typed(cell: str, numbers: bool, is_name: bool) -> Any:
+    """Read a plain number or an ISO date. An id, a label or a text must read back as the same."""
+    value: Any = cell
+    if (
+        numbers
+        and _PLAIN_NUMBER.fullmatch(cell)
+        and Decimal(repr(float(cell))) == Decimal(cell)
+        and abs(float(cell)) < 1e15
+    ):
+        value = float(cell)
+    elif _ISO_DATE.fullmatch(cell):
+        with suppress(ValueError):
+            value = (date if len(cell) == 10 else datetime).fromisoformat(cell)
+    return cell if is_name and as_string(value) != cell else value
 
 
 @lru_cache(maxsize=16)

@@ -2,10 +2,14 @@
 
 import datetime
 import io
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from decimal import Decimal
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import numpy as np
 
 from textcat.errors import OutputError
 from textcat.io.write.atomic import write_errors
@@ -13,6 +17,13 @@ from textcat.io.write.tables import own_cell
 
 ROWS, COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 """Excel's limits. It counts a cell's length in UTF-16 units."""
+_FORMATS = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+_WIDEST, _MEASURED_ROWS = 60, 100
 _CREATED = datetime.datetime(1980, 1, 1)
 
 
@@ -26,6 +37,8 @@ class Sheet:
         self._book = Workbook(self._content, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         self._book.set_properties({"created": _CREATED})  # so that every run gives the same bytes
         self._sheet = self._book.add_worksheet()
+        self._formats = {kind: self._book.add_format({"num_format": form}) for kind, form in _FORMATS.items()}
+        self._widths: dict[int, int] = {}
 
     def add(self, rows: Iterable[Sequence[Any]]) -> None:
         for row in rows:
@@ -35,13 +48,17 @@ class Sheet:
                 raise _too_large(f"{COLUMNS:,} columns, and this table has {len(row):,}")
             for column, value in enumerate(row):
                 self._write(column, value)
+                if self._rows < _MEASURED_ROWS:  # a date in too narrow a column shows as ####
+                    self._widths[column] = max(self._widths.get(column, 10), len(str(value)))
             self._rows += 1
 
     def _write(self, column: int, value: Any) -> None:
         if isinstance(value, bool):
             self._sheet.write_boolean(self._rows, column, value)
-        elif isinstance(value, int | float) and abs(value) < 1e15:
-            self._sheet.write_number(self._rows, column, value)
+        elif (number := _number(value)) is not None:
+            self._sheet.write_number(self._rows, column, number)
+        elif _is_time(value):
+            self._sheet.write_datetime(self._rows, column, value, self._formats[type(value)])
         elif text := own_cell(value):
             if len(text) > CELL_LENGTH // 2 and len(text.encode("utf-16-le")) // 2 > CELL_LENGTH:
                 place = f"row {self._rows + 1:,}, column {column + 1}"
@@ -52,6 +69,8 @@ class Sheet:
         """Return the workbook's bytes."""
         from xlsxwriter.exceptions import FileCreateError
 
+        for column, width in self._widths.items():
+            self._sheet.set_column(column, column, min(width, _WIDEST) + 1)
         try:
             self._book.close()
         except FileCreateError as error:  # it wraps the OSError of a full disk
@@ -72,6 +91,26 @@ def workbook_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
     with write_errors("a workbook"), open_sheet() as sheet:
         sheet.add(rows)
         return sheet.finish()
+
+
+def _number(value: Any) -> float | None:
+    """The value as a number, unless Excel, which keeps 15 digits, would make it another."""
+    if isinstance(value, np.float32):
+        value = float(str(value))
+    elif isinstance(value, int | Decimal):
+        return float(value) if -1e15 < value < 1e15 and Decimal(f"{float(value):.15g}") == value else None
+    return value if isinstance(value, float) and math.isfinite(value) else None
+
+
+def _is_time(value: Any) -> bool:
+    """Whether Excel can show it. It has no time zones, no negative durations and no day before 1900."""
+    if isinstance(value, datetime.timedelta):
+        return value.days >= 0
+    return (
+        type(value) in _FORMATS
+        and not getattr(value, "tzinfo", None)
+        and getattr(value, "year", 1900) >= 1900
+    )
 
 
 def _too_large(limit: str) -> OutputError:
