@@ -4,7 +4,7 @@ from contextlib import ExitStack, suppress
 import click
 
 from textcat.cli.common import (
-    PATH,
+    Output,
     Run,
     command,
     copy_to_option,
@@ -13,6 +13,7 @@ from textcat.cli.common import (
     output_option,
 )
 from textcat.errors import UsageError
+from textcat.io.write.names import MODEL, PAGE, TABLE
 from textcat.notices import log
 from textcat.options.cluster import ClusterOptions
 from textcat.options.features import FeatureOptions
@@ -21,12 +22,14 @@ from textcat.options.text import TextOptions
 
 
 @command(ClusterOptions, PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption)
-@output_option("each document's cluster: TSV, or CSV for x.csv")
+@output_option("each document's cluster: TSV, or as x.csv or x.xlsx", TABLE)
 @json_option
 @keep_columns_option
 @copy_to_option("a folder for each cluster")
-@click.option("--save-model", type=PATH, metavar="FILE", help="Save the clusters, for predict and inspect.")
-@click.option("--report", type=PATH, metavar="FILE", help="Write a self-contained HTML page.")
+@click.option(
+    "--save-model", type=Output(MODEL), metavar="FILE", help="Save the clusters, for predict and inspect."
+)
+@click.option("--report", type=Output(PAGE), metavar="FILE", help="Write a self-contained HTML page.")
 def cluster(
     run: Run,
     output: str | None,
@@ -43,12 +46,11 @@ def cluster(
       textcat cluster news/ -k 8 --save-model topics.joblib --copy-to sorted/
       textcat cluster labelled/ -k 5 | textcat evaluate
     """
-    from textcat.io.formats.results import open_results, result_format
+    from textcat.io.formats.results import open_results
     from textcat.report.answers import AnswerTable
     from textcat.tasks import cluster as clustering
 
     run.check_outputs(output, copy_to, save_model, report)
-    result_format(output, as_json)
     if output in (None, "-") and "-" in (save_model, report):
         raise UsageError("the clusters go to standard output; give -o FILE, or a file name in place of -")
     options, whole = clustering.cluster_options(run.typed), keep_columns or bool(copy_to)

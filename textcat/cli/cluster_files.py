@@ -10,7 +10,7 @@ from textcat.errors import OutputError
 from textcat.io.formats.model import write_model
 from textcat.io.write.atomic import output_file
 from textcat.io.write.sink import report_file
-from textcat.report.clusters import folder_names, render_summary
+from textcat.report.clusters import cluster_names, render_summary
 from textcat.tasks.cluster import Clustering, Excerpts
 from textcat.tasks.cluster_summary import as_model, draw_map, summarize
 
@@ -39,7 +39,7 @@ def stage_files(
     if to.copies and documents:
         from textcat.io.write.copies import open_copies
 
-        folders = [*folder_names(summary), None]
+        folders = [*cluster_names(summary), None]
         _refuse_other_clusters(to.copies, folders)
         copies = files.enter_context(open_copies(to.copies))
         for document, label in zip(documents, found.labels.tolist(), strict=True):
@@ -48,7 +48,7 @@ def stage_files(
 
 
 def _refuse_other_clusters(target: str, folders: list[str | None]) -> None:
-    """Copies join what a folder holds, and two clusterings in one would teach `train` each document twice."""
+    """Refuse a folder that holds another clustering: `train` would learn each document twice from it."""
     for name in sorted(os.listdir(target)) if os.path.isdir(target) else ():
         if re.match(r"\d+-", name) and name not in folders and os.path.isdir(os.path.join(target, name)):
             raise OutputError(

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import os
 import sys
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
@@ -178,6 +179,13 @@ def copy_to_option(folders: str) -> Decorator:
     return click.option(
         "--copy-to", type=Output(FOLDER), metavar="DIR", help=f"Also copy the documents into {folders}."
     )
+
+
+def terminal_width(output: str | None) -> int | None:
+    """The columns of the terminal that `output` goes to; None for a file or a pipe."""
+    if output not in (None, "-") or not os.isatty(1):
+        return None
+    return os.get_terminal_size(1).columns or 80
 
 
 def _check_names(made: click.Command, values: dict[str, Any]) -> None:

@@ -1,3 +1,5 @@
+import logging
+from collections import Counter
 from contextlib import ExitStack, nullcontext, suppress
 
 import click
@@ -10,15 +12,17 @@ from textcat.cli.common import (
     json_option,
     keep_columns_option,
     output_option,
+    terminal_width,
 )
-from textcat.notices import log, plural
+from textcat.io.write.names import TABLE
+from textcat.notices import log, show_progress_bars
 from textcat.options.run import AnswerOptions, SchedulerOption
 from textcat.options.spec import build
 
 
 @command(AnswerOptions, SchedulerOption)
 @click.argument("model_path", type=PATH, metavar="MODEL")
-@output_option("the answers: TSV, or CSV for x.csv")
+@output_option("the answers: TSV, or as x.csv or x.xlsx", TABLE)
 @json_option
 @keep_columns_option
 @copy_to_option("a folder for each label")
@@ -31,38 +35,65 @@ def predict(
       textcat predict model.joblib inbox/
       textcat predict model.joblib questions.txt --format lines
       tail -f tickets.log | textcat predict model.joblib
-      textcat predict model.joblib tickets.csv --keep-columns -o labelled.csv
+      textcat predict model.joblib tickets.csv --keep-columns -o labelled.xlsx
+      textcat predict model.joblib test.csv --all-scores -o scores.csv
     """
-    from textcat.io.formats.results import open_results
+    from textcat.data.document import Labels
+    from textcat.io.formats.results import ResultWriter, open_results
     from textcat.io.read.reader import MatrixInput
+    from textcat.io.write.sink import open_sink
     from textcat.model import predict as predicting
     from textcat.model.models import load_model
-    from textcat.report.answers import AnswerTable, answer_column, copy_folders
+    from textcat.report.answer_screen import AnswerScreen, render_counts
+    from textcat.report.answers import AnswerTable, answer_column, label_names
 
     run.check_outputs(output, copy_to, also_read=[model_path])
     options, model = build(AnswerOptions, run.typed), load_model(model_path)
     opened = run.open_for_answers(origins=keep_columns or bool(copy_to))
     labelled, batches = predicting.predict(model, model_path, opened, options)
-    table, answered = AnswerTable(answer_column(model), options, labelled, one_row_each=keep_columns), 0
+    table = AnswerTable(answer_column(model), options, labelled, one_row_each=keep_columns)
+    classes = model.classes if options.all_scores else []
     live, own = (False, None) if isinstance(opened, MatrixInput) else (opened.live, opened.table)
+    names_of, given = label_names(model), Counter[Labels]()
     with ExitStack() as stack:
-        results = stack.enter_context(
-            open_results(
-                output, table.columns, as_json=as_json, keep_columns=keep_columns, live=live, own=own
+        results: ResultWriter | AnswerScreen
+        if not (as_json or keep_columns) and (width := terminal_width(output)):
+            show_progress_bars(False)
+            raw = not isinstance(opened, MatrixInput) and opened.recipe is None
+            results = AnswerScreen(
+                stack.enter_context(open_sink(output)),
+                width,
+                model,
+                table.columns,
+                classes,
+                raw=raw,
+                live=live,
             )
-        )
+        else:
+            results = stack.enter_context(
+                open_results(
+                    output,
+                    table.columns,
+                    classes=classes,
+                    as_json=as_json,
+                    keep_columns=keep_columns,
+                    live=live,
+                    own=own,
+                )
+            )
         copies = None
         if copy_to:
             from textcat.io.write.copies import open_copies
 
-            copies, folders = stack.enter_context(open_copies(copy_to)), copy_folders(model)
+            copies = stack.enter_context(open_copies(copy_to))
         for documents, answers in batches:
             # A reader that stops early ends the run, unless there are copies to finish.
             with suppress(BrokenPipeError) if copies else nullcontext():
                 results.write(table.rows(documents, answers), documents)
-            answered += len(documents)
+            if log.isEnabledFor(logging.INFO):
+                given.update(answers.labels)
             if copies:
                 for document, labels in zip(documents, answers.labels, strict=True):
-                    for folder in folders(labels):
+                    for folder in names_of(labels) or (None,):
                         copies.add(document, folder)
-    log.info("Answered for %s.", plural(answered, "document"))
+    log.info("%s", render_counts(model, given))

@@ -2,13 +2,14 @@ import click
 
 from textcat.cli.common import PATH, Run, command, output_option
 from textcat.errors import InputError
+from textcat.io.write.names import CORPUS
 from textcat.notices import log, plural
 from textcat.options.run import PresetOption
 from textcat.options.text import TextOptions
 
 
 @command(PresetOption, TextOptions)
-@output_option("the terms: a folder, or the stream for x.jsonl")
+@output_option("the terms: a folder, or the stream for x.jsonl", CORPUS)
 @click.option("--like", type=PATH, metavar="FILE", help="Use the recipe of this corpus, matrix or model.")
 def preprocess(run: Run, output: str | None, like: str | None) -> None:
     """Turn documents into terms.

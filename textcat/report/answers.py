@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from textcat.data.document import Document, Labels
+from textcat.io.write.tables import truth_cell
 from textcat.model.answers import Answers
 from textcat.model.models import ClusterModel, Model
 from textcat.options.run import AnswerOptions
@@ -30,15 +31,17 @@ class AnswerTable:
         ]
 
     def rows(self, documents: list[Document], answers: Answers) -> Iterator[Sequence[Any]]:
+        """Make the rows: a cell for each of `columns` and, with --all-scores, then one for each class."""
         ids, truths = [each.id for each in documents], [each.labels for each in documents]
         cells: list[Sequence[Any]]
         if self._arrays:
-            cells = [ids, *(list(map(list, column)) for column in (answers.labels, answers.scores, truths))]
+            cells = [ids, list(map(list, answers.labels)), list(map(list, answers.scores))]
         else:
             labels = [each[0] if each else None for each in answers.labels]
-            cells = [ids, labels, [each[0] for each in answers.scores], list(map(single_truth, truths))]
-        if not self._labelled:
-            del cells[3]
+            cells = [ids, labels, [each[0] for each in answers.scores]]
+        if self._labelled:
+            spelled = {each: truth_cell(each, self._arrays) for each in set(truths)}
+            cells.append(list(map(spelled.__getitem__, truths)))
         if self._ranked:
             cells.append([1] * len(ids))
         if self._beside:
@@ -53,23 +56,29 @@ class AnswerTable:
             yield row
             truth, explanation = row[3 : 3 + self._labelled], [None] * self._explained
             for rank in range(1, len(labels)):
-                yield row[0], labels[rank], scores[rank], *truth, rank + 1, *explanation
+                yield (
+                    row[0],
+                    labels[rank],
+                    scores[rank],
+                    *truth,
+                    rank + 1,
+                    *explanation,
+                    *row[len(self.columns) :],
+                )
 
 
-def single_truth(labels: Labels) -> str | list[str] | None:
-    """The cell of a `truth` column. Several labels stay whole, as an array."""
-    return list(labels) if len(labels) > 1 else labels[0] if labels else None
+single_truth = truth_cell
 
 
 def answer_column(model: Model) -> str:
     return "cluster" if isinstance(model, ClusterModel) else "labels" if model.multilabel else "label"
 
 
-def copy_folders(model: Model) -> Callable[[Labels], Sequence[str | None]]:
-    """From a document's labels to the folders that `--copy-to` puts it into."""
+def label_names(model: Model) -> Callable[[Labels], Labels]:
+    """From an answer to what the document is filed and counted under: its labels, or its cluster's name."""
     if isinstance(model, ClusterModel):
-        from textcat.report.clusters import folder_names
+        from textcat.report.clusters import cluster_names
 
-        names = folder_names(model.scorer.summary)
-        return lambda labels: [names[int(labels[0]) - 1] if labels else None]
-    return lambda labels: (labels if model.multilabel else labels[:1]) or [None]
+        names = cluster_names(model.scorer.summary)
+        return lambda labels: (names[int(labels[0]) - 1],) if labels else ()
+    return lambda labels: labels if model.multilabel else labels[:1]

@@ -7,6 +7,7 @@ import numpy as np
 from textcat.cluster.summary import Summary
 from textcat.data.sparse import Index
 from textcat.report.charts import candidates_chart
+from textcat.report.clusters import cluster_names
 from textcat.report.page import render
 from textcat.runtime.native.kernel import F32x2
 
@@ -25,7 +26,7 @@ class Patch(NamedTuple):
 def write_cluster_page(
     file: BinaryIO, summary: Summary, points: F32x2, assignments: Index, titles: list[str]
 ) -> None:
-    """`points`, on any scale, `assignments` (cluster numbers) and `titles` are of a sample of documents."""
+    """Write the page. `points` (on any scale), `assignments` and `titles` are of a sample of documents."""
     places, patches = _placed(points), {}
     for cluster in summary.clusters:
         if len(own := np.flatnonzero(assignments == cluster.number)):
@@ -35,6 +36,7 @@ def write_cluster_page(
     page = render(
         "clusters.html",
         summary=summary,
+        names=dict(enumerate(cluster_names(summary), 1)),
         patches=patches,
         sampled=len(places),
         size=MAP_SIZE,
@@ -55,11 +57,11 @@ def _placed(points: F32x2) -> np.ndarray:
 
 
 def _above(places: np.ndarray) -> tuple[float, float]:
-    """A place that hides no tight cluster, and stays near the middle of a loose one."""
+    """Place a caption where it hides no tight cluster, and near the middle of a loose one."""
     x, y = np.median(places, axis=0).tolist()
     return round(x, 1), round(max(float(np.quantile(places[:, 1], 0.05)), y - 50) - 13, 1)
 
 
 def _colour(n: int) -> str:
-    """Past the palette, hues a golden angle apart."""
+    """Pick a colour: from the palette, and past it hues a golden angle apart."""
     return _COLOURS[n] if n < len(_COLOURS) else f"hsl({n * 137.508 % 360:.0f} 60% {36 + n % 3 * 8}%)"

@@ -1,31 +1,36 @@
 """A clustering's summary, for a terminal."""
 
+import re
+
 from textcat.cluster.summary import Candidate, Cluster, Summary
 from textcat.notices import plural
 from textcat.report.tables import draw_table, printable
 
 _CANDIDATES_PER_LINE = 12
-_FOLDER_WORDS, _LONGEST_FOLDER_WORD = 3, 20
+_NAME_WORDS, _LONGEST_NAME_WORD = 3, 20
+_UNFIT_FOR_A_PATH = re.compile(r"[\s/\\%]")
 
 
 def render_summary(summary: Summary) -> str:
-    """The clusters come first, so that the totals stay in sight below a long list."""
-    blocks = [_cluster_lines(cluster, summary) for cluster in summary.clusters]
+    """Describe each cluster, and then the whole, which so stays in sight below a long list."""
+    named = zip(summary.clusters, cluster_names(summary), strict=True)
+    blocks = [_cluster_lines(cluster, name, summary) for cluster, name in named]
     if summary.candidates:
         blocks.append(_candidate_lines(summary.candidates))
     return "\n\n".join("\n".join(lines) for lines in [*blocks, [_totals(summary)]])
 
 
-def folder_names(summary: Summary) -> list[str]:
-    """For each cluster, a name such as `03-orbit-moon-launch`."""
+def cluster_names(summary: Summary) -> list[str]:
+    """Name each cluster, as in `03-orbit-moon-launch`: for its folder, the terminal and the report."""
     digits, names = len(str(len(summary.clusters))), []
     for cluster in summary.clusters:
-        words = [word.replace(" ", "_")[:_LONGEST_FOLDER_WORD] for word in cluster.describing[:_FOLDER_WORDS]]
-        names.append("-".join([f"{cluster.number:0{digits}}", *words]))
+        words = [word for word in cluster.describing if any(map(str.isalnum, word))][:_NAME_WORDS]
+        safe = [_UNFIT_FOR_A_PATH.sub("_", word)[:_LONGEST_NAME_WORD] for word in words]
+        names.append("-".join([f"{cluster.number:0{digits}}", *safe]))
     return names
 
 
-def _cluster_lines(cluster: Cluster, summary: Summary) -> list[str]:
+def _cluster_lines(cluster: Cluster, name: str, summary: Summary) -> list[str]:
     size = f"{plural(cluster.size, 'document')} ({cluster.size / summary.documents:.0%})"
     facts = [
         ("describing", ", ".join(cluster.describing)),
@@ -34,8 +39,8 @@ def _cluster_lines(cluster: Cluster, summary: Summary) -> list[str]:
     for n, each in enumerate(cluster.typical):
         facts.append(("" if n else "typical", f"{each.id}: {each.snippet}" if each.snippet else each.id))
     return [
-        f"Cluster {cluster.number}: {size}, cohesion {cluster.cohesion:.2f}",
-        *(f"  {name:<16}{printable(text)}" for name, text in facts if text),
+        f"Cluster {printable(name)}: {size}, cohesion {cluster.cohesion:.2f}",
+        *(f"  {fact:<16}{printable(text)}" for fact, text in facts if text),
     ]
 
 

@@ -1,9 +1,12 @@
 """Tables for a terminal."""
 
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 
-Cell = str | int | float | None
+import numpy as np
+
+Cell = str | int | float | np.float32 | None
 
 _ESCAPED = ("Cc", "Cs", "Zl", "Zp")
 _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
@@ -12,24 +15,47 @@ _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 def draw_table(
     header: Sequence[str], rows: Iterable[Sequence[Cell]], *, right: Collection[int] = (), widest: int = 60
 ) -> list[str]:
-    """The lines of a table; an empty header draws none. Longer text than `widest` is cut short.
+    """Draw the lines of a table, and of its header if any. Longer text than `widest` is cut short.
 
     Columns that hold a number, and those numbered in `right`, are aligned to the right.
     """
-    body = list(rows)
-    right = {*right, *(n for row in body for n, cell in enumerate(row) if isinstance(cell, int | float))}
-    lines = [[clip(_spell(cell), widest) for cell in row] for row in ([header, *body] if header else body)]
-    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
+    return Layout(right, widest).draw([header, *rows] if header else rows)
 
-    def pad(n: int, text: str) -> str:
-        room = " " * (widths[n] - width(text))
-        return room + text if n in right else text + room
 
-    return ["  ".join(pad(n, text) for n, text in enumerate(line)).rstrip() for line in lines]
+class Layout:
+    """The columns of a table that is drawn a few rows at a time. A column widens when it must."""
+
+    def __init__(self, right: Collection[int] = (), widest: int = 60) -> None:
+        self.widths: dict[int, int] = {}
+        self._right, self._widest = set(right), widest
+
+    def draw(self, rows: Iterable[Sequence[Cell]]) -> list[str]:
+        return ["  ".join(line).rstrip() for line in self.pad(rows)]
+
+    def pad(self, rows: Iterable[Sequence[Cell]]) -> list[list[str]]:
+        """Spell each cell, and fill it to its column's width."""
+        rows = list(rows)
+        self._right |= {n for row in rows for n, cell in enumerate(row) if not isinstance(cell, str | None)}
+        lines = [[clip(_spell(cell), self._widest) for cell in row] for row in rows]
+        for n, column in enumerate(zip(*lines, strict=True)):
+            self.widths[n] = max(self.widths.get(n, 0), *map(width, column))
+        return [[self._fill(n, text) for n, text in enumerate(line)] for line in lines]
+
+    def _fill(self, column: int, text: str) -> str:
+        room = " " * (self.widths[column] - width(text))
+        return room + text if column in self._right else text + room
+
+
+def start_of(text: str, columns: int) -> str:
+    """The start of a text, on one line of at most so many columns."""
+    line = printable(" ".join(text.split(maxsplit=columns)[:columns])[: 4 * columns])
+    if width(line) <= columns:
+        return line
+    return line[: bisect_left(range(len(line)), columns, key=lambda n: width(line[: n + 1]))] + "…"
 
 
 def printable(text: str) -> str:
-    """The text, with each character that would steer a terminal written as its escape."""
+    """Escape each character that would steer a terminal."""
     if text.isprintable():
         return text
     return "".join(
@@ -38,7 +64,7 @@ def printable(text: str) -> str:
 
 
 def width(text: str) -> int:
-    """The columns that printable text takes."""
+    """Count the columns that printable text takes."""
     if text.isascii():
         return len(text)
     spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
@@ -46,7 +72,7 @@ def width(text: str) -> int:
 
 
 def clip(text: str, widest: int) -> str:
-    """Text of at most `widest` columns. The middle goes, since names often differ only at the end."""
+    """Cut text to `widest` columns. The middle goes, since names often differ only at the end."""
     if width(text) <= widest:
         return text
     start, end = text[: widest * 2 // 3], text[len(text) - widest // 3 :]
@@ -58,4 +84,4 @@ def clip(text: str, widest: int) -> str:
 def _spell(cell: Cell) -> str:
     if isinstance(cell, str):
         return printable(cell)
-    return "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else f"{cell:,}"
+    return "" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{cell:.3f}"
