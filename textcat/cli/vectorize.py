@@ -1,6 +1,7 @@
 import click
 
-from textcat.cli.common import PATH, Run, command, output_option
+from textcat.cli.common import PATH, Run, command, output_option, terminal_width
+from textcat.io.write.names import MATRIX
 from textcat.notices import log, plural
 from textcat.options.features import FeatureOptions
 from textcat.options.run import PresetOption, SchedulerOption, SeedOption
@@ -8,7 +9,7 @@ from textcat.options.text import TextOptions
 
 
 @command(PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption)
-@output_option("the .npz matrix")
+@output_option("the .npz matrix, or a table for x.tsv, x.csv or x.xlsx", MATRIX)
 @click.option(
     "--like", type=PATH, metavar="FILE", help="Use the columns and weights of this matrix or model."
 )
@@ -18,23 +19,26 @@ def vectorize(run: Run, output: str | None, like: str | None) -> None:
     \b
       textcat vectorize mail/ -o train.npz
       textcat vectorize held-out/ --like train.npz -o test.npz
+      textcat vectorize sentences.txt --format lines -o weights.tsv
+
+    A table has the columns id, term, count and weight. A terminal shows a small corpus as documents by terms.
     """
-    from textcat.io.read.reader import open_input
+    from textcat.io.formats.results import open_results
     from textcat.io.write.sink import stage_output
-    from textcat.model.dataset import read_dataset
+    from textcat.io.write.tables import format_of
     from textcat.model.matrices import save_matrix
-    from textcat.tasks.inputs import load_like
+    from textcat.report.inspection import render_weights
+    from textcat.tasks import vectorize as task
 
     run.check_outputs(output, also_read=[like])
-    source = run.source
-    with stage_output(output, binary=True) as file:
-        if like is None:
-            dataset = read_dataset(open_input(source), run.typed, "textbook")
-            counts, recipe, fitted = dataset.counts, dataset.recipe, dataset.fit(run.seed)
-        else:
-            pattern = load_like(like)
-            pattern.recipe.check_typed(run.typed, like)
-            fitted = pattern.fitted(open_input(source))
-            counts, recipe = fitted.counts, pattern.recipe
-        matrix = save_matrix(counts, recipe, fitted, file)
-    log.info("Vectorized %s into %s.", plural(len(matrix), "document"), plural(matrix.width, "column"))
+    counts, recipe, fitted = task.vectorize(run.source, run.typed, like, run.seed)
+    if width := terminal_width(output):
+        click.echo(render_weights(fitted, width))
+    elif format_of(output):
+        with open_results(output, task.COLUMNS, live=False) as table:
+            for rows in task.term_rows(fitted):
+                table.write(rows)
+    else:
+        with stage_output(output, binary=True) as file:
+            save_matrix(counts, recipe, fitted, file)
+    log.info("Vectorized %s into %s.", plural(len(counts), "document"), plural(fitted.space.width, "column"))
