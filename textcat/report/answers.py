@@ -48,6 +48,8 @@ class AnswerTable:
             cells += ([list(each[1:]) for each in column] for column in (answers.labels, answers.scores))
         if answers.explanations is not None:
             cells.append(answers.explanations)
+        if answers.all_scores is not None:
+            cells += map(list, answers.all_scores.T)
         rows = zip(*cells, strict=True)
         return self._with_runners_up(rows, answers) if self._ranked else rows
 

@@ -7,21 +7,60 @@ from typing import Any
 import numpy as np
 
 from textcat.data.counts import Counts
+from textcat.data.document import NO_LABEL, named
+from textcat.errors import UsageError
+from textcat.features.scores import favoured_classes, term_scores
 from textcat.features.space import Space
+from textcat.features.weighting import inverse_document_frequency
+from textcat.io.formats.model import is_model
 from textcat.io.formats.versions import VERSION
-from textcat.io.read.reader import Documents
+from textcat.io.read.reader import Documents, Source, open_input
 from textcat.model.dataset import read_dataset
 from textcat.model.matrices import Matrix
 from textcat.model.models import ClusterModel, Model, RuleModel
+from textcat.options.spec import Typed
 
 Facts = dict[str, Any]
 
+TERM_COLUMNS = ("term", "df", "idf", "score", "class")
+
 
 def describe(opened: Model | Matrix | Documents, top: int, *, in_full: bool) -> Facts:
-    """Plain data. `in_full` adds a matrix's terms, ids and labels."""
+    """Describe it as plain data. `in_full` adds a matrix's terms, ids and labels."""
     if isinstance(opened, Model):
         return _model(opened, top)
     return _matrix(opened, top, in_full) if isinstance(opened, Matrix) else _corpus(opened, top)
+
+
+def list_terms(source: Source, typed: Typed, seed: int, top: int | None) -> list[tuple[Any, ...]]:
+    """List the terms that `vectorize` would keep as rows of `TERM_COLUMNS`, best first by --rank-by."""
+    if len(source.paths) == 1 and is_model(source.paths[0]):
+        raise UsageError(
+            f"--terms counts documents, and the model {source.paths[0]} holds none; give its corpus or "
+            "matrix, or omit --terms to see the model's top terms for each class"
+        )
+    for_space = {name: value for name, value in typed.items() if name != "rank_by" or "max_features" in typed}
+    dataset = read_dataset(open_input(source), for_space, "textbook")
+    rank_by = typed.get("rank_by", dataset.features.rank_by)
+    if rank_by != "df":
+        dataset.require_labels(f"--rank-by {rank_by} needs")
+    counts = dataset.fit(seed).counts
+    doc_freq, scores = counts.matrix.doc_freq, term_scores(rank_by, counts.matrix, counts.targets)
+    best = np.lexsort((-doc_freq, -scores))
+    best = best[doc_freq[best] > 0][:top]
+    idf = inverse_document_frequency(dataset.features.idf, doc_freq[best], len(counts))
+    labelled = counts.take(np.flatnonzero(list(map(bool, counts.labels))))
+    classes = np.array([*labelled.targets.classes, None], object)
+    return list(
+        zip(
+            map(counts.vocabulary.term, best.tolist()),
+            doc_freq[best].tolist(),
+            idf.astype(np.float32),
+            doc_freq[best].tolist() if rank_by == "df" else scores[best].astype(np.float32),
+            classes[favoured_classes(labelled.matrix, labelled.targets)[best]],
+            strict=True,
+        )
+    )
 
 
 def _model(model: Model, top: int) -> Facts:
@@ -53,7 +92,12 @@ def _matrix(matrix: Matrix, top: int, in_full: bool) -> Facts:
         facts |= {"format_version": VERSION, **_space(space, top)}
     if in_full:
         terms = list(map(space.column_name, range(space.width))) if space else counts.vocabulary.terms()
-        facts |= {"terms": terms, "ids": counts.ids, "labels": counts.labels}
+        facts |= {
+            "terms": terms,
+            "ids": counts.ids,
+            "labels": list(map(named, counts.labels)),
+            "labelled": list(map(bool, counts.labels)),
+        }
     return facts
 
 
@@ -75,11 +119,12 @@ def _corpus(documents: Documents, top: int) -> Facts:
 
 
 def _counts(counts: Counts, top: int) -> Facts:
-    sizes = dict(sorted(Counter(chain.from_iterable(counts.labels)).items()))
+    sizes = dict(sorted(Counter(chain.from_iterable(map(named, counts.labels))).items()))
     doc_freq = counts.matrix.doc_freq[: counts.vocabulary.word_columns or None]
     return {
         "documents": len(counts),
         "unlabelled": counts.labels.count(()),
+        "no_label_fits": counts.labels.count(NO_LABEL),
         "classes": list(sizes),
         "class_sizes": sizes,
         "top_terms": [counts.vocabulary.term(int(c)) for c in np.argsort(-doc_freq, kind="stable")[:top]],
