@@ -13,7 +13,6 @@ from textcat.features.scores import favoured_classes, term_scores
 from textcat.features.space import Space
 from textcat.features.weighting import inverse_document_frequency
 from textcat.io.formats.model import is_model
-from textcat.io.formats.versions import VERSION
 from textcat.io.read.reader import Documents, Source, open_input
 from textcat.model.dataset import read_dataset
 from textcat.model.matrices import Matrix
@@ -66,7 +65,7 @@ def list_terms(source: Source, typed: Typed, seed: int, top: int | None) -> list
 def _model(model: Model, top: int) -> Facts:
     facts = {
         "kind": "model",
-        "format_version": VERSION,
+        "format_version": model.format_version,
         "recipe": model.recipe.state(),
         "classes": model.classes,
         "multilabel": model.multilabel,
@@ -89,7 +88,7 @@ def _matrix(matrix: Matrix, top: int, in_full: bool) -> Facts:
     facts |= {"columns": counts.matrix.width, "values": len(counts.matrix.data)}
     space = matrix.fitted and matrix.fitted.space
     if space:
-        facts |= {"format_version": VERSION, **_space(space, top)}
+        facts |= {"format_version": matrix.format_version, **_space(space, top)}
     if in_full:
         terms = list(map(space.column_name, range(space.width))) if space else counts.vocabulary.terms()
         facts |= {
