@@ -44,6 +44,12 @@ def _quote(value: Any) -> str:
     return str(value)
 
 
+def run_ends(column: str) -> list[str]:
+    """Split a run of columns, `A..B`, into its two ends. One column is its own end."""
+    first, _, last = column.partition("..")
+    return [first, last] if first and last else [column]
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     format: str = option("auto", choice(*FORMATS), "What the input is, where its name and start do not tell.")
@@ -54,8 +60,11 @@ class ReadOptions:
     text_column: tuple[str, ...] = option(
         (), text("COLUMN"), "The column with the text, by name or number. Repeat to join.", repeatable=True
     )
-    label_column: str | None = option(
-        None, text("COLUMN"), "The column with the label, by name or number, or none."
+    label_column: tuple[str, ...] = option(
+        (),
+        text("COLUMN"),
+        "The column with the label, by name or number, or none. Repeat, or give A..B, for a column a label.",
+        repeatable=True,
     )
     id_column: str | None = option(None, text("COLUMN"), "The column with the id, by name or number.")
     no_header: bool = option(False, SWITCH, "The table's first row is a document.")
@@ -65,13 +74,24 @@ class ReadOptions:
     quote: str | None = option(None, Kind("CHAR|none", _quote), "What encloses cells that hold a delimiter.")
     label_separator: str | None = option(None, Kind("TEXT", _separator), "What separates labels in one cell.")
     labels: str | None = option(
-        None, text("FILE"), "Labels from a file: 'id label label...' a line, or for a matrix one row a line."
+        None,
+        text("FILE"),
+        "Labels from a file: a table of ids and labels, 'id label...' lines, or for a matrix a line a row.",
     )
+    exact_labels: bool = option(False, SWITCH, "Keep labels as they are spelled: merge and split none.")
+    sheet: tuple[str, ...] = option(
+        (), text("NAME"), "The sheet of a workbook to read. Repeat for several.", repeatable=True
+    )
+    skip_unreadable: bool = option(False, SWITCH, "Go on past files that cannot be read, and name them.")
+
+    @property
+    def unlabelled(self) -> bool:
+        return self.label_column == (NO_COLUMN,)
 
     @property
     def named_columns(self) -> list[str]:
-        label = None if self.label_column == NO_COLUMN else self.label_column
-        return [name for name in (*self.text_column, label, self.id_column) if name is not None]
+        labels = [] if self.unlabelled else [end for name in self.label_column for end in run_ends(name)]
+        return [name for name in (*self.text_column, *labels, self.id_column) if name is not None]
 
     @property
     def describe_a_table(self) -> bool:

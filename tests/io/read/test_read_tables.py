@@ -211,7 +211,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_header(tmp_path):
     rows = [["Report"], [], ["ID", "Text", "Label"], [10, "a", 1], [], [11, 5, "007"]]
     path = workbook(tmp_path / "t.xlsx", notes=[["read me first"]], data=rows)
     assert read(path) == [("10", ("1",), "a"), ("11", ("007",), "5")]
-    assert "row 2" in refusal(workbook(path, data=[["id", "text"], [12345678901234567, "a"]]))
+    assert "cell A2" in refusal(workbook(path, data=[["id", "text"], [12345678901234567, "a"]]))
     assert "not a readable workbook" in refusal(put(path, path.read_bytes()[:900]))
 
 

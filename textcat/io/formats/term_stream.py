@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from textcat.data.document import Document
+from textcat.data.document import NO_LABEL, Document, Labels, named
 from textcat.errors import InputError
 from textcat.io.read.cells import CellError, as_labels, as_name
 from textcat.io.read.records import Records, json_lines
@@ -27,19 +27,26 @@ def check_version(record: dict[str, Any], place: str) -> None:
 
 
 def term_lines(batch: Iterable[Document], recipe: Recipe, labelled: bool) -> bytes:
-    """With `labelled`, a document without labels says that others have some, as it may come first."""
+    """Spell documents as lines. `labelled` says that the corpus has labels, though some lack them."""
     end = b'],"version":%d,"recipe":%s}\n' % (VERSION, orjson.dumps(recipe))
     return b"".join(
         b'{"id":%s,"labels":%s,%s"terms":[%s%s'
         % (
             orjson.dumps(id),
-            orjson.dumps(labels),
-            b'"labelled":true,' if labelled and not labels else b"",
+            orjson.dumps(named(labels)),
+            _mark(labels, labelled),
             orjson.dumps(text).replace(b" ", b'","') if text else b"",
             end,
         )
         for id, labels, text, _ in batch
     )
+
+
+def _mark(labels: Labels, labelled: bool) -> bytes:
+    """Explain an empty list: no label fits the document, or it has none yet in a corpus where others do."""
+    if labels == NO_LABEL:
+        return b'"labelled":true,"no_label_fits":true,'
+    return b'"labelled":true,' if labelled and not labels else b""
 
 
 def read_term_stream(stream: Stream, job: Job) -> Part:
@@ -61,7 +68,8 @@ def _documents(blocks: Iterable[Records], recipe: Recipe, job: Job) -> Iterator[
             try:
                 terms = record["terms"]
                 text = terms if isinstance(terms, str) else " ".join(terms)
-                batch.append(Document(as_name(record["id"]), as_labels(record.get("labels")), text, origin))
+                labels = as_labels(record.get("labels")) or (NO_LABEL if record.get("no_label_fits") else ())
+                batch.append(Document(as_name(record["id"]), labels, text, origin))
             except (KeyError, TypeError, CellError):
                 raise InputError(f"{block.place(record)} lacks a proper id, labels or terms") from None
         yield batch

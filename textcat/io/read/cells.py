@@ -1,80 +1,126 @@
-"""From a table's cells, of whatever type, to documents."""
+"""The values that a table's cells hold, and their conversion to texts, ids and names."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import repeat
-from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
-from textcat.data.document import Document, Labels
-from textcat.errors import InputError
-from textcat.io.read.source import Job, RowOrigin, Table, documents
+from textcat.data.document import Labels
 
-_QUOTED = r"""'[^'\\]*'|"[^"\\]*\""""
-_PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})\s*,?\s*)*+\]")
-_EXACT_FLOATS = 2**53
+Value = TypeVar("Value")
+Column = Callable[[int], list[Any]]
+"""Gives the cells of some rows in the column with that number."""
+
+EXACT_FLOATS = 2**53
+
+_ITEM = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++(?:\.\d*+)?(?:e[+-]\d++)?|True|False|None|nan"""
+_ITEMS = rf"\s*+(?:(?:{_ITEM}|np\.\w++\((?:{_ITEM})\))(?:\s*+,\s*+|\s++|(?=[])}}])))*+"
+_SPELLED_LIST = re.compile(
+    rf"(?:array|tensor)\(\[({_ITEMS})\][^()]*+\)|\[({_ITEMS})\]|\{{({_ITEMS})\}}|(?:c|(?=.*,))\(({_ITEMS})\)"
+)
+_LIST_STARTS = ("[", "{", "(", "c(", "array(", "tensor(")
+_CONSTANTS = {"True": True, "False": False, "None": None, "nan": None}
 
 
 class CellError(ValueError):
-    """A value that cannot be what its column is for."""
+    """A value that cannot be what its column is for. `row` and `column` count from 0."""
+
+    row = 0
+    column: int | None = None
 
 
-class RowReader:
-    """Turns one table's rows, which are all lists or all dicts, into documents."""
+class Number(float):
+    """A JSON number that remembers how it was typed, so that it can be written back unchanged."""
 
-    def __init__(self, table: Table, job: Job) -> None:
-        self._table, self._job, self._done = table, job, 0
-        self._typed_by_hand = table.format in ("csv", "tsv", "xlsx")
+    typed: str
 
-    def read(
-        self, rows: Sequence[Any], texts: Sequence[Any], label: Any, id: Any, place: Callable[[Any], str]
-    ) -> list[Document]:
-        """`texts`, `label` and `id` are keys into a row, and `place` says where a row is, for a message."""
-        try:
-            found = self._convert(rows, texts, label, id)
-        except CellError:
-            for row in rows:
-                try:
-                    self._convert([row], texts, label, id)
-                except CellError as error:
-                    raise InputError(f"{place(row)}: {error}") from None
-            raise
-        self._done += len(rows)
-        return found
+    def __new__(cls, typed: str) -> "Number":
+        number = super().__new__(cls, typed)
+        number.typed = typed
+        return number
 
-    def _convert(self, rows: Sequence[Any], texts: Sequence[Any], label: Any, id: Any) -> list[Document]:
-        columns = [_strings(list(map(itemgetter(key), rows)), as_text) for key in texts]
-        return documents(
-            self._ids(rows, id),
-            repeat(()) if label is None else self._labels(list(map(itemgetter(label), rows))),
-            columns[0] if len(columns) == 1 else map("\n".join, zip(*columns, strict=True)),
-            map(RowOrigin, repeat(self._table), rows) if self._job.origins else None,
+    def __getnewargs__(self) -> tuple[Any]:
+        return (self.typed,)
+
+    def __str__(self) -> str:
+        return self.typed
+
+    @property
+    def exact(self) -> bool:
+        """Whether the float keeps every typed digit."""
+        from decimal import Decimal
+
+        return math.isfinite(self) and (not self or Decimal(self.typed) == Decimal(repr(self)))
+
+
+class Unknown(str):
+    """A worksheet's cell without a value: an error such as #N/A, or a formula that was never computed."""
+
+
+class Nanoseconds(str):
+    """A time too fine for `datetime`, as text with all its digits."""
+
+    value: Any
+    """The same time, cut to microseconds."""
+    ticks: int
+
+
+def convert_cells(
+    cells: Sequence[Any], convert: Callable[[Any], Value], column: int | None = None
+) -> list[Value]:
+    """Convert each cell, and note in a CellError which one it was."""
+    converted: list[Value] = []
+    try:
+        converted.extend(map(convert, cells))
+    except CellError as error:
+        error.row, error.column = len(converted), column
+        raise
+    return converted
+
+
+def as_text(cell: Any) -> str:
+    """Convert a cell to a document's text. A list is its words."""
+    if isinstance(cell, list) and not any(isinstance(item, list | dict) for item in cell):
+        return " ".join(map(as_text, cell))
+    if isinstance(cell, list | dict):
+        raise CellError("the text is a nested list or object; choose another --text-column")
+    check_known(cell, "text")
+    return as_string(_untyped(cell))
+
+
+def as_name(cell: Any) -> str:
+    """Convert a cell to an id, or to the name of one label."""
+    if isinstance(cell, list | dict):
+        raise CellError(
+            "a label or an id holds a nested list or object; choose another column, or --label-column none"
         )
+    cell = _untyped(cell)
+    if isinstance(cell, float) and abs(cell) > EXACT_FLOATS:
+        raise CellError(f"the number {cell:.6g} is too long to be read exactly; store it as text")
+    return as_string(cell)
 
-    def _ids(self, rows: Sequence[Any], key: Any) -> list[str]:
-        if key is None:
-            return self._job.numbers(self._done, len(rows))
-        ids = _strings(list(map(itemgetter(key), rows)), as_name)
-        if self._typed_by_hand:
-            ids = list(map(str.strip, ids))
-        if all(ids):
-            return ids
-        return [id or number for id, number in zip(ids, self._ids(rows, None), strict=True)]
 
-    def _labels(self, cells: list[Any]) -> list[Labels]:
-        """Each distinct cell is converted once. Only strings stand for themselves, as 1 == True."""
-        keys = cells if set(map(type, cells)) == {str} else list(map(repr, cells))
-        separator = self._job.options.label_separator
-        distinct = dict(zip(keys, cells, strict=True))
-        labels = {key: as_labels(cell, separator, self._typed_by_hand) for key, cell in distinct.items()}
-        return list(map(labels.__getitem__, keys))
+def as_string(cell: Any) -> str:
+    """Spell a plain value as people write it: 1 and not 1.0, and nothing for a missing one."""
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if type(cell) is float and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
+    return str(cell)
 
 
 def as_labels(cell: Any, separator: str | None = None, typed_by_hand: bool = False) -> Labels:
-    """In a cell typed by hand, padding is no part of a label, and a list may be spelled out."""
+    """Take the names in a cell at face value, as in textcat's own files. Users' cells need `label_cells`.
+
+    In a cell typed by hand, padding is no part of a label, and a list may be spelled out.
+    """
     if typed_by_hand and isinstance(cell, str):
         cell = spelled_list(cell.strip())
     if isinstance(cell, list):
@@ -84,47 +130,43 @@ def as_labels(cell: Any, separator: str | None = None, typed_by_hand: bool = Fal
     return tuple(dict.fromkeys(filter(None, names)))
 
 
-def spelled_list(cell: str) -> str | list[Any]:
-    """The list in a cell such as `["a", "b"]` or, from pandas, `['a', 'b']`; else the cell."""
-    if cell.startswith("["):
-        with suppress(orjson.JSONDecodeError):
-            return list(orjson.loads(cell))
-        if _PYTHON_LIST.fullmatch(cell):
-            return [quoted[1:-1] for quoted in re.findall(_QUOTED, cell)]
+def spelled_list(cell: str) -> Any:
+    """Parse a list or an object as JSON, Python, numpy or R prints it. Other text comes back as it is."""
+    if not cell.startswith(_LIST_STARTS):
+        return cell
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(cell)
+    from ast import literal_eval
+
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        if match := _SPELLED_LIST.fullmatch(cell):
+            items = re.findall(rf"(?<![\w.])(?:{_ITEM})", match[match.lastindex or 0])
+            return [_item(item, literal_eval) for item in items]
+        if cell.startswith(("{'", "[{'")):
+            return literal_eval(cell)
     return cell
 
 
-def as_name(cell: Any) -> str:
-    """An id or a label."""
-    if isinstance(cell, list | dict):
+def check_known(cell: Any, role: str) -> None:
+    if isinstance(cell, Unknown) and cell.startswith("="):
         raise CellError(
-            "a label or an id holds a nested list or object; choose another column, or --label-column none"
+            f"the {role} is a formula whose result was never saved; open the workbook in a spreadsheet "
+            "program and save it, or store the cell as text"
         )
-    if isinstance(cell, float) and abs(cell) > _EXACT_FLOATS:
-        raise CellError(f"the number {cell:.6g} is too long to be read exactly; store it as text")
-    return as_string(cell)
+    if isinstance(cell, Unknown):
+        raise CellError(f"the {role} is the error {cell}; mend the cell, or empty it")
 
 
-def as_text(cell: Any) -> str:
-    if isinstance(cell, list) and not any(isinstance(item, list | dict) for item in cell):
-        return " ".join(map(as_string, cell))
-    if isinstance(cell, list | dict):
-        raise CellError("the text is a nested list or object; choose another --text-column")
-    return as_string(cell)
+def _item(token: str, unquote: Callable[[str], str]) -> Any:
+    if token[0] in "'\"":
+        return unquote(token).encode(errors="replace").decode() if "\\" in token else token[1:-1]
+    if token in _CONSTANTS:
+        return _CONSTANTS[token]
+    return token if token.lstrip("-").isdecimal() else float(token)
 
 
-def as_string(cell: Any) -> str:
-    """A plain value as people write it: 1 and not 1.0, and nothing for a missing one."""
-    if cell is None or cell != cell:
-        return ""
-    if isinstance(cell, bool):
-        return "true" if cell else "false"
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, bytes):
-        return cell.decode("utf-8", "backslashreplace")
-    return str(cell)
-
-
-def _strings(cells: list[Any], convert: Callable[[Any], str]) -> list[str]:
-    return cells if set(map(type, cells)) == {str} else list(map(convert, cells))
+def _untyped(cell: Any) -> Any:
+    """A number gives the same text or label whether or not its spelling was kept."""
+    if isinstance(cell, Number):
+        return float(cell) if math.isfinite(cell) else None
+    return cell

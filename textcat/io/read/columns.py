@@ -1,13 +1,15 @@
-"""Where a table's documents start, and which of its columns hold the text, the labels and the id."""
+"""Which of a table's columns hold the text, the labels and the id."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from textcat.data.document import Document
 from textcat.errors import InputError
+from textcat.io.read.source import Job, RowOrigin
 from textcat.notices import some
-from textcat.options.reading import NO_COLUMN, ReadOptions
+from textcat.options.reading import NO_COLUMN, ReadOptions, run_ends
 
 HEADINGS = ("title", "subject", "headline", "summary")
 BODIES = (
@@ -17,7 +19,7 @@ BODIES = (
 )
 TEXTS = ("text", *BODIES, *HEADINGS)
 LABELS = ("label", "labels")
-OTHER_LABELS = ("category", "categories", "class", "classes", "target", "topic", "topics", "intent")
+OTHER_LABELS = ("category", "categories", "class", "classes", "target", "topic", "topics", "intent", "cats")
 LAST_RESORT_LABELS = ("sentiment", "tag", "tags", "truth", "truths")
 ALL_LABELS = (*LABELS, *OTHER_LABELS, *LAST_RESORT_LABELS)
 IDS = ("id", "doc_id", "docid", "document_id", "_id", "uid")
@@ -28,7 +30,7 @@ class Layout(NamedTuple):
     """Column numbers, from 0."""
 
     texts: tuple[int, ...]
-    label: int | None
+    labels: tuple[int, ...]
     id: int | None
 
 
@@ -39,61 +41,132 @@ def plain(name: str) -> str:
 
 def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
     """Whether a row names a column that we know or were told of."""
-    typed = {plain(name) for name in options.named_columns if not name.isdecimal()}
+    typed = {plain(name) for name in (*options.named_columns, *options.label_column) if not name.isdecimal()}
     return any(plain(cell) in KNOWN or plain(cell) in typed for cell in cells if len(cell) < 1000)
 
 
 def names_text_column(line: bytes, options: ReadOptions) -> bool:
     """Whether a line is a JSON object or a header with the name that --text-column gives. Prose is not."""
-    text = line.decode(options.encoding, "replace")
-    cells = re.findall(r'"([^"]*)"\s*:', text) if text.startswith("{") else re.split(r"[,;|\t](?! )", text)
-    names = {plain(cell.strip('"')) for cell in cells} if len(cells) > 1 or text.startswith("{") else ()
+    names = set(map(plain, _names_in(line, options.encoding)))
     return any(plain(name) in names for name in options.text_column if not name.isdecimal())
 
 
+def fit_to_first_line(job: Job, line: bytes) -> Job:
+    """Take a first line that names the preferred text columns for a header, even on a pipe."""
+    if job.table_options and names_text_column(line, job.table_options):
+        return job._replace(options=job.table_options)
+    names = _names_in(line, job.options.encoding) if job.remembered_texts else []
+    if not names or any(len(name.split()) > 4 for name in names):
+        return job
+    return job._replace(options=fit_to_columns(job._replace(shared_columns=None), names).options)
+
+
+def _names_in(line: bytes, encoding: str) -> list[str]:
+    """Split a first line that may be a header or a JSON object into names. Prose has none."""
+    text = line.decode(encoding, "replace")
+    if text.startswith("{"):
+        return re.findall(r'"([^"]*)"\s*:', text)
+    cells = [cell.strip('"') for cell in re.split(r"[,;|\t](?! )", text)]
+    return cells if len(cells) > 1 else []
+
+
+def fit_to_columns(job: Job, names: Sequence[str]) -> Job:
+    """Apply those of the job's preferred columns that a table with these names has."""
+    present, options = set(map(plain, names)), job.options
+    if options.no_header:
+        return job
+    taken = {plain(name) for name in options.named_columns}
+    remembered = set(map(plain, job.remembered_texts))
+    if remembered and not options.text_column and remembered <= present - taken:
+        options = replace(options, text_column=job.remembered_texts)
+    if shared := job.shared_columns:
+        labels = [plain(end) for name in shared.label_column for end in run_ends(name)]
+        if labels and present.issuperset(labels):
+            options = replace(options, label_column=shared.label_column)
+        if shared.id_column and plain(shared.id_column) in present:
+            options = replace(options, id_column=shared.id_column)
+    return job._replace(options=options)
+
+
 def find_layout(names: Sequence[str], options: ReadOptions, place: str) -> Layout:
-    label, id = find_label_and_id(names, options, place)
-    texts = tuple(locate(name, "--text-column", names, place) for name in options.text_column)
-    if label in texts and options.label_column is None:
-        label = None
-    elif label in texts:
-        raise InputError(f"{place}: column {names[label]!r} cannot be both --text-column and --label-column")
-    free = {n: plain(name) for n, name in enumerate(names) if n not in (label, id) and name.strip()}
-    return Layout(texts or _find_texts(free, names, place), label, id)
+    labels, id = find_labels(names, options, place), find_id(names, options, place)
+    texts = tuple(n for name in options.text_column for n in locate_all(name, "--text-column", names, place))
+    if options.label_column and (both := set(labels) & set(texts)):
+        raise InputError(
+            f"{place}: column {names[min(both)]!r} cannot be both --text-column and --label-column"
+        )
+    labels = tuple(n for n in labels if n not in texts)
+    free = {n: plain(name) for n, name in enumerate(names) if n not in (*labels, id) and name.strip()}
+    return Layout(texts or _find_texts(free, names, place), labels, id)
+
+
+def find_labels(names: Sequence[str], options: ReadOptions, place: str) -> tuple[int, ...]:
+    """Find the label columns: those that were typed, else the best name with its repeats."""
+    if options.unlabelled and NO_COLUMN not in map(plain, names):
+        return ()
+    if options.label_column:
+        return tuple(dict.fromkeys(n for name in options.label_column for n in _run(name, names, place)))
+    free = _untyped_columns(names, options)
+    originals = {n: name for n, name in free.items() if names.index(names[n]) == n}
+    prodigy = ("accept",) if "answer" in free.values() else ()
+    ranks = [prodigy, LABELS, OTHER_LABELS, LAST_RESORT_LABELS]
+    best = _best(originals, ranks, "--label-column (or none)", names, place)
+    return () if best is None else _with_repeats(best, names)
+
+
+def find_id(names: Sequence[str], options: ReadOptions, place: str, known: Sequence[str] = IDS) -> int | None:
+    if options.id_column is not None:
+        return locate(options.id_column, "--id-column", names, place)
+    return _best(_untyped_columns(names, options), [(name,) for name in known], "--id-column", names, place)
 
 
 def find_label_and_id(
     names: Sequence[str], options: ReadOptions, place: str
 ) -> tuple[int | None, int | None]:
-    unlabelled = options.label_column == NO_COLUMN and NO_COLUMN not in map(plain, names)
-    typed_label = None if unlabelled else options.label_column
-    label, id = (
-        None if typed is None else locate(typed, flag, names, place)
-        for typed, flag in ((typed_label, "--label-column"), (options.id_column, "--id-column"))
-    )
-    taken = set(map(plain, options.text_column))
-    free = {
-        n: plain(name) for n, name in enumerate(names) if n not in (label, id) and plain(name) not in taken
-    }
-    if label is None and not unlabelled:
-        label = _best(
-            free, [LABELS, OTHER_LABELS, LAST_RESORT_LABELS], "--label-column (or none)", names, place
-        )
-    if id is None:
-        id = _best(free, [(name,) for name in IDS], "--id-column", names, place)
-    return label, id
+    return next(iter(find_labels(names, options, place)), None), find_id(names, options, place)
 
 
 def locate(typed: str, flag: str, names: Sequence[str], place: str) -> int:
-    """The column with that very name, else with that number, else with that name in any letter case."""
+    first, *others = locate_all(typed, flag, names, place)
+    if others:
+        raise InputError(f"{place} has several columns {typed!r} for {flag}; they are {listing(names)}")
+    return first
+
+
+def locate_all(typed: str, flag: str, names: Sequence[str], place: str) -> list[int]:
+    if found := matching(typed, names):
+        return found
+    raise InputError(f"{place} has no column {typed!r} for {flag}; its columns are {listing(names)}")
+
+
+def matching(typed: str, names: Sequence[str]) -> list[int]:
+    """The columns with that very name, else with that number, else with that name in any letter case."""
     found = [n for n, name in enumerate(names) if name == typed]
     if not found and typed.isdecimal() and 1 <= int(typed) <= len(names):
-        return int(typed) - 1
-    found = found or [n for n, name in enumerate(names) if plain(name) == plain(typed)]
-    if len(found) != 1:
-        count = "several columns" if found else "no column"
-        raise InputError(f"{place} has {count} {typed!r} for {flag}; its columns are {listing(names)}")
-    return found[0]
+        return [int(typed) - 1]
+    return found or [n for n, name in enumerate(names) if plain(name) == plain(typed)]
+
+
+def column_values(documents: Sequence[Document], typed: str, flag: str, place: str) -> list[Any]:
+    """Get each document's cell in a column, as the table holds it, or None where a row lacks the key.
+
+    The documents must have been opened with `origins=True`.
+    """
+    keys: dict[tuple[str, ...], Any] = {}
+    values = []
+    for document in documents:
+        if not isinstance(document.origin, RowOrigin):
+            raise InputError(f"{place}: {flag} needs a table, and document {document.id} is no row of one")
+        table, cells = document.origin
+        names = tuple(cells if isinstance(cells, dict) else table.names or [""] * len(cells))
+        if names not in keys:
+            absent = isinstance(cells, dict) and not matching(typed, names)
+            keys[names] = None if absent else locate(typed, flag, names, place)
+        n = keys[names]
+        values.append(None if n is None else cells[names[n]] if isinstance(cells, dict) else cells[n])
+    if set(keys.values()) == {None}:
+        locate(typed, flag, next(iter(keys)), place)
+    return values
 
 
 def listing(cells: Sequence[str]) -> str:
@@ -103,8 +176,27 @@ def listing(cells: Sequence[str]) -> str:
     return ", ".join(shown) + (", ..." if len(cells) > 20 else "")
 
 
-def label_hint(names: Sequence[str]) -> str:
-    return f"name the column of labels with --label-column (the columns are {listing(names)})"
+def _run(typed: str, names: Sequence[str], place: str) -> Sequence[int]:
+    """The columns of one --label-column, which may be a run such as `billing..shipping`."""
+    ends = run_ends(typed)
+    if len(ends) == 1 or matching(typed, names):
+        found = locate_all(typed, "--label-column", names, place)
+        by_number = typed.isdecimal() and typed not in names
+        return found if by_number or len(found) > 1 else _with_repeats(found[0], names)
+    numbers = [n for end in ends for n in locate_all(end, "--label-column", names, place)]
+    return range(min(numbers), max(numbers) + 1)
+
+
+def _with_repeats(column: int, names: Sequence[str]) -> tuple[int, ...]:
+    """A column and those that repeat its name, also as pandas renames them: `Labels.1`."""
+    repeats = re.compile(rf"{re.escape(names[column])}(?:\.\d+)?").fullmatch
+    return tuple(n for n, name in enumerate(names) if repeats(name))
+
+
+def _untyped_columns(names: Sequence[str], options: ReadOptions) -> dict[int, str]:
+    """The plain names of the columns that no option names, by number."""
+    taken = {n for name in options.named_columns for n in matching(name, names)}
+    return {n: plain(name) for n, name in enumerate(names) if n not in taken}
 
 
 def _find_texts(free: dict[int, str], names: Sequence[str], place: str) -> tuple[int, ...]:
@@ -134,104 +226,3 @@ def _best(
         if found:
             return found[0]
     return None
-
-
-Sample = Sequence[Sequence[str]]
-"""A table's first rows that are not blank."""
-
-SAMPLE_ROWS = 200
-_NAME_WORDS = 3
-_TITLE_ROWS = 20
-
-
-class Start(NamedTuple):
-    skip: int
-    """The rows of the sample that are no documents."""
-    names: list[str] | None
-    layout: Layout
-
-
-def header_row(sample: Sample, options: ReadOptions) -> int | None:
-    """The row of names, which may have titles, comments or a row of group names above it."""
-    if options.no_header:
-        return None
-    rows = sample[:_TITLE_ROWS]
-    named = [[n for n, cell in enumerate(row) if is_header([cell], options)] for row in rows]
-    for number, row in enumerate(rows):
-        if len({row[n] for n in named[number]}) > 1:
-            return number
-        if not named[number] or (_filled(row) == 1 and any(len(names) > 1 for names in named)):
-            continue
-        comments_only = all(above[0].startswith("#") for above in rows[:number])
-        titles_only = all(_filled(above) < _filled(row) for above in rows[:number])
-        if (comments_only or titles_only) and _is_lone_name(row, named[number][0], sample[number:], options):
-            return number
-    return None
-
-
-def find_start(sample: Sample, options: ReadOptions, name: str) -> Start:
-    number = header_row(sample, options)
-    if number is not None:
-        return Start(number + 1, list(sample[number]), find_layout(sample[number], options, name))
-    first, rest = sample[0], sample[1:]
-    for typed in options.named_columns:
-        if not typed.isdecimal() and options.no_header:
-            raise InputError(f"{name}: with --no-header, give {typed!r} by number; it has {listing(first)}")
-        locate(typed, "a column option", [""] * len(first) if typed.isdecimal() else first, name)
-    layout = _by_content(sample, options, name)
-    if options.no_header or _is_data(first, rest, layout):
-        return Start(0, None, layout)
-    if options.text_column and all(_may_be_name(cell) for cell in first):
-        return Start(1, list(first), layout)
-    raise InputError(
-        f"{name}: the first row ({listing(first)}) may be a header or a document; "
-        "give --no-header, or give --text-column and --label-column by name"
-    )
-
-
-def _is_lone_name(row: Sequence[str], column: int, below: Sample, options: ReadOptions) -> bool:
-    """Whether a row's one known word names its column, and is not a label such as "question"."""
-    if len(row) > 1 and _recurs(row, column, [other for other in below if other != row]):
-        return False
-    certain = plain(row[column]) in ("text", "id", *LABELS, *map(plain, options.named_columns))
-    return certain or all(map(_may_be_name, row))
-
-
-def _filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def _recurs(row: Sequence[str], column: int, others: Sample) -> bool:
-    return bool(row[column].strip()) and any(column < len(o) and o[column] == row[column] for o in others)
-
-
-def _is_data(first: Sequence[str], rest: Sample, layout: Layout) -> bool:
-    if list(first) == [str(n) for n in range(len(first))]:  # what pandas calls columns without names
-        return False
-    return any(_recurs(first, n, rest) for n in range(len(first)) if n not in layout.texts)
-
-
-def _may_be_name(cell: str) -> bool:
-    return len(cell.split()) <= _NAME_WORDS and not cell.strip().isdecimal() and cell[-1:] not in (*".!?",)
-
-
-def _by_content(sample: Sample, options: ReadOptions, name: str) -> Layout:
-    """Columns as typed; of two without names, the one of long cells is the text and the other the label."""
-    width = len(sample[0])
-    columns = [[row[n] for row in sample if n < len(row)] for n in range(width)]
-    texts = options.text_column
-    if not texts:
-        free = [n for n in range(width) if str(n + 1) not in options.named_columns]
-        free.sort(key=lambda n: sum(map(len, columns[n])))
-        sizes = [sum(map(len, columns[n])) for n in free]
-        if not (len(free) == 1 or (len(free) == 2 and 2 * sizes[0] < sizes[1])):
-            raise InputError(
-                f"{name}: say which columns to read with --text-column and --label-column, and add "
-                f"--no-header if the first row is a document; it has {listing(sample[0])}"
-            )
-        texts = (str(free[-1] + 1),)
-    layout = find_layout([""] * width, replace(options, text_column=texts), name)
-    left = [n for n in range(width) if n not in (*layout.texts, layout.id)]
-    if options.label_column is None and len(left) == 1 and len(set(columns[left[0]])) < len(columns[left[0]]):
-        return layout._replace(label=left[0])
-    return layout

@@ -19,6 +19,8 @@ class Source:
     options: ReadOptions = field(default_factory=ReadOptions)
     table_options: ReadOptions | None = None
     """These hold instead for an input whose first line names their text column."""
+    remembered_texts: tuple[str, ...] = ()
+    """A model's text columns. They hold for a table that has them, unless --text-column is typed."""
 
 
 Recipe = dict[str, Any]
@@ -30,6 +32,11 @@ class Job(NamedTuple):
     prefix: str = ""
     """Goes before the number of a row that has no id."""
     table_options: ReadOptions | None = None
+    remembered_texts: tuple[str, ...] = ()
+    shared_columns: ReadOptions | None = None
+    """The label and id columns that were found in the --labels file. A table need not have them too."""
+    constants: tuple[tuple[str, str], ...] = ()
+    """Columns to add to a table that lacks them, each with the value for all its rows."""
 
     def numbers(self, done: int, count: int) -> list[str]:
         return [f"{self.prefix}{number}" for number in range(done + 1, done + count + 1)]
@@ -52,6 +59,8 @@ class Part:
     hint: str = ""
     """How to give it labels."""
     label_column: str | None = None
+    text_columns: tuple[str, ...] = ()
+    """The names of the columns that its texts come from."""
     table: "Table | None" = None
 
 

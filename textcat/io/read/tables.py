@@ -1,19 +1,84 @@
-"""Documents from rows of cells: CSV, TSV and worksheets."""
+"""The one path from a table's rows to documents, and the grid of rows that CSV, TSV and worksheets share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
-from typing import Any
+from functools import partial
+from itertools import chain, repeat
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from textcat.data.document import Document
 from textcat.errors import InputError, TextcatError
-from textcat.io.read.cells import RowReader, as_string
-from textcat.io.read.columns import SAMPLE_ROWS, Start, find_start, header_row, label_hint
+from textcat.io.read.cells import CellError, Column, as_name, as_string, as_text, convert_cells
+from textcat.io.read.columns import Layout, fit_to_columns, plain
 from textcat.io.read.delimited import EXCEL_SEPARATOR, Rows, find_dialect, read_rows
-from textcat.io.read.source import Job, Part, Table
+from textcat.io.read.header import SAMPLE_ROWS, TITLE_ROWS, find_start, header_row
+from textcat.io.read.label_cells import LabelColumns, label_hint
+from textcat.io.read.source import Job, Part, RowOrigin, Table, documents
 from textcat.io.read.stream import Stream
 from textcat.notices import plural
 from textcat.options.reading import ReadOptions
+
+
+class Block(NamedTuple):
+    """Consecutive rows of data, as lists or as dicts."""
+
+    rows: list[Any]
+    column: Column
+    place: Callable[[Any, int | None], str]
+    """Says where a row is, or its cell in a column."""
+
+
+def read_table(
+    blocks: Iterable[Block], table: Table, names: Sequence[str], layout: Layout, job: Job, sample: Column
+) -> Part:
+    """Turn a table of any format into documents. `sample` gives the first rows, for a hint."""
+    typed_by_hand = table.format in ("csv", "tsv", "xlsx")
+    labels = LabelColumns(names, job.options, "", typed_by_hand, layout.labels)
+
+    def convert(block: Block, done: int) -> list[Document]:
+        texts = [_strings(block.column, n, as_text) for n in layout.texts]
+        ids = [""] if layout.id is None else _strings(block.column, layout.id, as_name)
+        ids = list(map(str.strip, ids)) if typed_by_hand else ids
+        if not all(ids):
+            numbers = job.numbers(done, len(block.rows))
+            ids = numbers if layout.id is None else [a or b for a, b in zip(ids, numbers, strict=True)]
+        return documents(
+            ids,
+            labels.read(block.column) if labels else repeat(()),
+            texts[0] if len(texts) == 1 else map("\n".join, zip(*texts, strict=True)),
+            map(RowOrigin, repeat(table), block.rows) if job.origins else None,
+        )
+
+    def batches() -> Iterator[list[Document]]:
+        done = 0
+        for block in blocks:
+            try:
+                batch = convert(block, done)
+            except CellError as error:
+                raise InputError(f"{block.place(block.rows[error.row], error.column)}: {error}") from None
+            yield batch
+            done += len(batch)
+
+    text_columns = tuple(dict.fromkeys(names[n] for n in layout.texts))
+    return Part(
+        batches(),
+        labelled=bool(labels),
+        hint=label_hint(names, sample),
+        label_column=(names[layout.labels[0]] or None) if labels else None,
+        text_columns=text_columns if all(text_columns) else (),
+        table=table,
+    )
+
+
+def constants_for(names: Iterable[str], job: Job) -> dict[str, str]:
+    """The job's constant columns, except those that the table has itself."""
+    own = set(map(plain, names))
+    return {key: value for key, value in job.constants if plain(key) not in own}
+
+
+def cells_of(rows: Sequence[Any], key: Any) -> list[Any]:
+    return list(map(itemgetter(key), rows))
 
 
 class Grid:
@@ -36,6 +101,11 @@ class Grid:
                 break
         self._blocks = chain(seen, blocks)
 
+    def fit(self, job: Job) -> Job:
+        """Apply the job's preferred columns, if one of the first rows names them."""
+        fitted = (fit_to_columns(job, row) for row in self.sample[:TITLE_ROWS])
+        return next((each for each in fitted if each.options != job.options), job)
+
     def rows(self, skip: int, names: Sequence[str] | None) -> Iterator[tuple[Rows, list[list[Any]]]]:
         """Each block with its rows of data, all of one width."""
         width = len(names or self.sample[0])
@@ -49,10 +119,15 @@ class Grid:
                 rows = [row for row in rows if row != names]
             yield block, rows
 
-    def place(self, block: Rows, row: list[Any]) -> str:
-        if self.table.format == "xlsx":
-            return f"{self.name}, row {block.line + [other is row for other in block.rows].index(True)}"
-        return f"{self.name}, line {block.line_of(row)}"
+    def place(self, block: Rows, row: list[Any], column: int | None = None) -> str:
+        if self.table.format != "xlsx":
+            return f"{self.name}, line {block.line_of(row)}"
+        number = block.line + [other is row for other in block.rows].index(True)
+        return (
+            f"{self.name}, row {number}"
+            if column is None
+            else f"{self.name}, cell {_letters(column)}{number}"
+        )
 
     def _filled(self, rows: list[list[Any]]) -> list[list[Any]]:
         """Without the rows of padding. In a table of one column, a quoted empty cell is a document."""
@@ -91,19 +166,23 @@ def _below_separator(stream: Stream) -> Iterator[tuple[int, str]]:
 def read_grid(grid: Grid, job: Job) -> Part:
     if not grid.sample:
         return Part([], blank=True)
-    start = find_start(grid.sample, job.options, grid.name)
-    grid.table.names = start.names
-    hint = label_hint(start.names or grid.sample[0])
-    label = start.layout.label
-    part = Part(_documents(grid, start, job), labelled=label is not None, hint=hint, table=grid.table)
-    part.label_column = start.names[label] if start.names and label is not None else None
-    return part
+    job = grid.fit(job)
+    header = header_row(grid.sample, job.options)
+    constants = constants_for(() if header is None else grid.sample[header], job)
+    start = find_start(grid.sample, job.options, grid.name, list(constants))
+    names = [*(start.names or [""] * len(grid.sample[0])), *constants]
+    grid.table.names = start.names and names
 
+    def blocks() -> Iterator[Block]:
+        for block, rows in grid.rows(start.skip, start.names):
+            for row in rows if constants else ():
+                row += constants.values()
+            yield Block(rows, partial(cells_of, rows), partial(grid.place, block))
 
-def _documents(grid: Grid, start: Start, job: Job) -> Iterator[list[Document]]:
-    reader = RowReader(grid.table, job)
-    for block, rows in grid.rows(start.skip, start.names):
-        yield reader.read(rows, *start.layout, lambda row: grid.place(block, row))  # noqa: B023
+    def sample(n: int) -> list[str]:
+        return [row[n] for row in grid.sample[start.skip :] if n < len(row)]
+
+    return read_table(blocks(), grid.table, names, start.layout, job, sample)
 
 
 @contextmanager
@@ -116,3 +195,13 @@ def library_errors(name: str, kind: str) -> Iterator[None]:
     except BaseException as error:
         cause = " ".join(str(error).split())[:200]
         raise InputError(f"{name} is not a readable {kind} ({cause}); save it again, or as CSV") from None
+
+
+def _strings(column: Column, number: int, convert: Callable[[Any], str]) -> list[str]:
+    cells = column(number)
+    return cells if set(map(type, cells)) == {str} else convert_cells(cells, convert, number)
+
+
+def _letters(column: int) -> str:
+    """Name a column as a spreadsheet does: 0 is A, and 26 is AA."""
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
