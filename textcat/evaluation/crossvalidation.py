@@ -52,7 +52,7 @@ class Trial:
         if not counts.targets.multilabel:
             of_answer, of_truth = probabilities(self.folds, self.tested, counts.targets)
             answers = answers._replace(scores=[(score,) for score in of_answer.tolist()])
-        labels, scores, _ = self._after_rules(answers)
+        labels, scores, *_ = self._after_rules(answers)
         return Evidence(
             *(self.dataset.name, counts.ids, counts.labels, labels, scores, texts),
             several_answers=counts.targets.multilabel,
