@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from textcat.data.document import Document, Labels
 from textcat.io.write.sink import Sink
 from textcat.markup.visible import visible_texts
 from textcat.model.models import ClusterModel, Model
 from textcat.notices import plural
 from textcat.report.answers import answer_column, label_names
-from textcat.report.tables import Cell, Layout, draw_table, printable, start_of, width
+from textcat.report.tables import Cell, Layout, clip, draw_table, printable, start_of, width
 
 _ABSTAINED = "(abstained)"
 _NARROWEST_TEXT = 20
@@ -36,7 +38,7 @@ class AnswerScreen:
         self._header: list[Sequence[Cell]] = [[*columns, *classes]]
         self._rank = columns.index("rank") if "rank" in columns else None
         self._names = label_names(model)
-        self._layout = Layout(widest=max(40, screen // 3))
+        self._layout = Layout(range(len(columns), len(columns) + len(classes)), widest=max(screen, 80))
         if live:  # the first line must leave room for those to come
             names = [name for label in model.classes for name in self._names((label,))]
             longest = max(width(printable(name)) for name in [*names, _ABSTAINED])
@@ -59,7 +61,9 @@ class AnswerScreen:
         id, answer, *rest = row
         if answer and isinstance(self._model, ClusterModel):
             answer = self._names((answer,))[0]
-        return list(map(_cell, [id, answer or _ABSTAINED, *rest]))
+        return list(
+            map(_cell, [clip(printable(id), max(40, self._screen // 3)), answer or _ABSTAINED, *rest])
+        )
 
     def _texts(self, documents: Sequence[Document]) -> list[str]:
         texts, options = [document.text for document in documents], self._model.recipe.text
@@ -81,4 +85,5 @@ def render_counts(model: Model, given: Counter[Labels]) -> str:
 def _cell(value: Cell | list[Any]) -> Cell:
     if isinstance(value, list):
         return ", ".join(each if isinstance(each, str) else f"{each:.3f}" for each in value)
-    return value
+    # three decimals would show a small probability of --all-scores as 0
+    return f"{value:.0e}" if isinstance(value, np.float32) and 0 < abs(value) < 0.001 else value

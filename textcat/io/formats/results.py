@@ -15,14 +15,15 @@ from urllib.parse import quote, unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.data.document import NO_LABEL, Document, Labels
+from textcat.data.document import BATCH_DOCUMENTS, NO_LABEL, Document, Labels
 from textcat.errors import InputError
 from textcat.io import limits
 from textcat.io.formats.failure import cut_off
-from textcat.io.read.cells import CellError, as_labels, as_name, spelled_list
-from textcat.io.read.columns import TEXTS, find_label_and_id, plain
+from textcat.io.read.cells import CellError, as_name, spelled_list
+from textcat.io.read.columns import TEXTS, find_id, plain
 from textcat.io.read.delimited import DELIMITERS, split_header
 from textcat.io.read.detect import first_object
+from textcat.io.read.label_cells import LabelColumns
 from textcat.io.read.plain import split_lines
 from textcat.io.read.records import json_lines
 from textcat.io.read.source import Job, RowOrigin, Table
@@ -34,6 +35,7 @@ from textcat.io.write.tables import (
     OwnRows,
     defuse,
     delimited_lines,
+    distinct_keys,
     escape,
     format_of,
     json_lines_of,
@@ -302,8 +304,17 @@ def result_columns(stream: Stream) -> Columns | None:
 
 def read_results(stream: Stream, columns: Columns, options: ReadOptions) -> Results:
     stream.as_text(ReadOptions(encoding_errors=options.encoding_errors))
-    rows = _rows(stream, columns, options)
-    return _collect(rows, stream.name, columns, options, spelled=columns.delimiter is not None)
+    if columns.delimiter is None:
+        return _collect(_json_rows(stream), stream.name, columns, options, spelled=False)
+    if columns.delimiter == "\t" and not columns.kept:
+        rows = _escaped_rows(stream, columns.names)
+    else:
+        quote = options.quote if columns.kept else '"'
+        dialect = ReadOptions(text_column=(columns.score,), delimiter=columns.delimiter, quote=quote)
+        grid, read = open_grid(stream, "csv", dialect), str if columns.delimiter == "\t" else restore
+        columns = columns._replace(names=[read(name.strip()) for name in grid.sample[0]])
+        rows = _grid_rows(grid, read)
+    return _collect(_unless_cut_off(rows, stream), stream.name, columns, options, spelled=True)
 
 
 def read_workbook_results(stream: Stream, options: ReadOptions) -> Results:
@@ -311,7 +322,9 @@ def read_workbook_results(stream: Stream, options: ReadOptions) -> Results:
 
     grids = workbook_grids(stream, Job(options))
     sample = grids[0].sample if grids else []
-    if not sample or not (columns := _recognise(sample[0], None, lambda: sample[-1])):
+    if not sample or not (
+        columns := _recognise([name.strip() for name in sample[0]], None, lambda: sample[-1])
+    ):
         raise InputError(
             f"{stream.name} holds no results of predict or cluster; "
             "to evaluate labelled documents, give --model FILE or --folds N"
@@ -326,16 +339,10 @@ def _collect(
     """Gather the rows. Where lists are `spelled`, a cell holds them as JSON."""
     first = next(rows, None)
     classes = _classes_in(first[0], columns, options) if first else []
-    others = columns.names
-    if first and classes:
-        others = others[: others.index(columns.score) + 1]
-        skipped = {*others, *classes}
-        others += [each for each in first[0] if each not in skipped]
-    id, truth = _id_and_truth(columns._replace(names=others), options, name)
-    added = others[others.index(columns.answer) - 1 :] if columns.kept else others
-    rank, runners_up = _last("rank", added), _last(r"runners_up(_\d+)?", added)
     results = Results(name, "clusters" if columns.answer.startswith("cluster") else "classes")
-    truths: list[Labels] = []
+    truths = _Truths(columns, classes, options, name, spelled)
+    added = columns.names[columns.names.index(columns.answer) :] if columns.kept else columns.names
+    rank, runners_up = _last("rank", added), _last(r"runners_up(_\d+)?", added)
     ranked: list[Labels] = []
     all_scores = array("d")
     for row, place in chain([first] if first else [], rows):
@@ -348,17 +355,16 @@ def _collect(
             results.multilabel |= many
             results.scores.append(tuple(map(_score, score if many else [score] * (score not in ("", None)))))
             results.predicted.append(labels := _labels(_unspelled(row[columns.answer], spelled and many)))
-            results.ids.append(as_name(row.get(id)) if id else str(len(results.ids) + 1))
+            results.ids.append(as_name(row.get(truths.id)) if truths.id else str(len(results.ids) + 1))
             if rank or runners_up:
                 ranked.append(labels + (_labels(_unspelled(row[runners_up], spelled)) if runners_up else ()))
-            if truth:
-                truths.append(truth(row, spelled))
+            truths.add(row, place)
             if classes and len(all_scores) <= MOST_SCORES:
                 all_scores.extend(map(_score, map(row.__getitem__, classes)))
         except (KeyError, CellError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{place} is no proper row of results: {cause}") from None
-    results.truths, results.ranked = truths if truth else None, ranked or None
+    results.truths, results.ranked = truths.read(), ranked or None
     if classes and len(all_scores) <= MOST_SCORES:
         results.classes = list(map(_class_of, classes))
         results.all_scores = np.frombuffer(all_scores).reshape(-1, len(classes))
@@ -386,7 +392,7 @@ def _recognise(names: list[str], delimiter: str | None, first_row: Callable[[], 
 
 def _classes_in(row: dict[str, Any], columns: Columns, options: ReadOptions) -> list[str]:
     """Find the columns of --all-scores: those of scores that follow ours, if the answer is among them."""
-    names, told = list(row), set(map(plain, options.named_columns))
+    names, told = list(row), set(map(plain, options.named_columns if columns.kept else ()))
     after = names[names.index(columns.score) + 1 :] if columns.score in row else []
     found = [
         n for n in after if not _RESERVED.fullmatch(plain(n)) and plain(n) not in told and _is_score(row[n])
@@ -407,26 +413,45 @@ def _labels(cell: Any) -> Labels:
     return tuple(filter(None, map(as_name, cell if isinstance(cell, list) else [cell])))
 
 
-Truth = Callable[[dict[str, Any], bool], Labels]
+class _Truths:
+    """Finds and gathers the true labels: in the `truth` that textcat wrote, or in the user's own columns."""
 
+    def __init__(
+        self, columns: Columns, classes: list[str], options: ReadOptions, place: str, spelled: bool
+    ) -> None:
+        self.id: str | None = "id"
+        """The key of a row's id."""
+        self._spelled, self._keys = spelled, distinct_keys(tuple(columns.names))
+        self._truth = None if columns.kept else _last("truths?", columns.names)
+        self._own: LabelColumns | None = None
+        self._labels: list[Labels] = []
+        self._rows: list[PlacedRow] = []
+        if columns.kept:
+            skipped = set(classes)
+            names = ["" if name in skipped else name for name in columns.names]
+            id = find_id(names, options, place)
+            self.id = None if id is None else self._keys[id]
+            self._own = LabelColumns(names, options, place, spelled)
 
-def _id_and_truth(columns: Columns, options: ReadOptions, name: str) -> tuple[str | None, Truth | None]:
-    """Find the column of ids, and how to read a row's true labels."""
-    if columns.kept:
-        label, id = (
-            None if n is None else columns.names[n] for n in find_label_and_id(columns.names, options, name)
-        )
-        return id, (
-            lambda row, spelled: as_labels(row.get(label), options.label_separator, spelled)
-        ) if label else None
-    if (column := _last("truths?", columns.names)) is None:
-        return "id", None
+    def add(self, row: dict[str, Any], place: str) -> None:
+        if self._truth:
+            cell = row.get(self._truth)
+            cell = _unspelled(cell, self._spelled and _holds_list(self._truth, str(cell)))
+            self._labels.append(NO_LABEL if cell == [] else _labels(cell))
+        elif self._own:
+            self._rows.append((row, place))
+            if len(self._rows) == BATCH_DOCUMENTS:
+                self.read()
 
-    def truth(row: dict[str, Any], spelled: bool) -> Labels:
-        cell = _unspelled(row.get(column), spelled and _holds_list(column, str(row[column])))
-        return NO_LABEL if cell == [] else _labels(cell)
-
-    return "id", truth
+    def read(self) -> list[Labels] | None:
+        """Give the labels so far; None if the table has no column of them."""
+        rows, self._rows = self._rows, []
+        if self._own and rows:
+            try:
+                self._labels += self._own.read(lambda n: [row.get(self._keys[n]) for row, _ in rows])
+            except CellError as error:
+                raise InputError(f"{rows[error.row][1]}: {error}") from None
+        return self._labels if self._truth or self._own else None
 
 
 def _holds_list(column: str, cell: str) -> bool:
@@ -451,14 +476,8 @@ def _score(cell: Any) -> float:
     return score
 
 
-def _rows(stream: Stream, columns: Columns, options: ReadOptions) -> Iterator[PlacedRow]:
-    if columns.delimiter is None:
-        yield from _json_rows(stream)
-        return
-    if columns.delimiter == "\t" and not columns.kept:
-        yield from _escaped_rows(stream, columns.names)
-    else:
-        yield from _quoted_rows(stream, columns, options)
+def _unless_cut_off(rows: Iterator[PlacedRow], stream: Stream) -> Iterator[PlacedRow]:
+    yield from rows
     if stream.unfinished:
         raise cut_off(stream.name)
 
@@ -486,14 +505,8 @@ def _escaped_rows(stream: Stream, names: Sequence[str]) -> Iterator[PlacedRow]:
             yield dict(zip(names, cells, strict=True)), f"{stream.name}, line {number}"
 
 
-def _quoted_rows(stream: Stream, columns: Columns, options: ReadOptions) -> Iterator[PlacedRow]:
-    quote = options.quote if columns.kept else '"'
-    dialect = ReadOptions(text_column=(columns.score,), delimiter=columns.delimiter, quote=quote)
-    return _grid_rows(open_grid(stream, "csv", dialect), str if columns.delimiter == "\t" else restore)
-
-
 def _grid_rows(grid: Grid, read: Callable[[Any], Any]) -> Iterator[PlacedRow]:
-    names = [read(name.strip()) for name in grid.sample[0]]
+    keys = distinct_keys(tuple(read(name.strip()) for name in grid.sample[0]))
     rows = chain.from_iterable(rows for _, rows in grid.rows(1, grid.sample[0]))
     for number, cells in enumerate(rows, 1):
-        yield dict(zip(names, map(read, cells), strict=True)), f"{grid.name}, row {number}"
+        yield dict(zip(keys, map(read, cells), strict=True)), f"{grid.name}, row {number}"

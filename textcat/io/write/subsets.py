@@ -13,10 +13,11 @@ from textcat.data.document import NO_LABEL, Document
 from textcat.errors import OutputError, UsageError
 from textcat.io.formats.corpus import CorpusWriter, is_stream
 from textcat.io.formats.term_stream import term_lines
-from textcat.io.read.binary_tables import parquet_bytes
+from textcat.io.read.cells import Number
 from textcat.io.read.columns import IDS, LABELS, plain
 from textcat.io.read.detect import suffix_of
 from textcat.io.read.mail import ENVELOPE
+from textcat.io.read.parquet import parquet_bytes
 from textcat.io.read.plain import FASTTEXT_LABEL
 from textcat.io.read.reader import Documents
 from textcat.io.read.source import FileOrigin, LineOrigin, MailOrigin, RowOrigin
@@ -105,11 +106,21 @@ def _table(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:
     if format == "json":
         return b"[\n" + b",\n".join(json_bytes(own.record(document)) for document in subset) + b"\n]\n"
     if format == "parquet":
-        return parquet_bytes(list(map(own.record, subset)), own.table.schema)
+        records = list(map(own.record, subset))
+        _refuse_long_integers(records)
+        return parquet_bytes(records, own.table.schema)
     header = [own.names] * own.has_header
     if format == "xlsx":
         return workbook_bytes(header + list(map(own.typed_cells, subset)))
     return table_lines(header + list(map(own.cells, subset)), own.dialect(format), first=True)
+
+
+def _refuse_long_integers(value: Any) -> None:
+    """Refuse a whole number of more than 64 bits, which Parquet would round."""
+    if isinstance(value, Number) and not value.exact and value.typed.lstrip("-").isdecimal():
+        raise OutputError(f"the number {value} is too long for Parquet; write JSON Lines instead")
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _refuse_long_integers(item)
 
 
 def _fill_corpus(writer: CorpusWriter, subset: Sequence[Document]) -> None:

@@ -17,7 +17,7 @@ import orjson
 
 from textcat.data.document import Document, Labels, named
 from textcat.errors import OutputError
-from textcat.io.read.cells import as_string
+from textcat.io.read.cells import Number, as_string
 from textcat.io.read.detect import SUFFIXES, suffix_of
 from textcat.io.read.source import RowOrigin, Table
 from textcat.io.read.stream import BOM
@@ -76,7 +76,7 @@ def delimited_lines(rows: Iterable[Sequence[str]], delimiter: str = ",", quote: 
 
 def own_cell(value: Any) -> str:
     """Spell a value of the user's for a table of text."""
-    return json_bytes(value).decode() if isinstance(value, list | tuple | dict) else as_string(value)
+    return json_bytes(value).decode() if isinstance(value, list | tuple | dict | Number) else as_string(value)
 
 
 def result_cell(value: Any) -> str:
@@ -116,13 +116,11 @@ def json_bytes(value: Any) -> bytes:
 
 
 def _json_value(value: Any) -> Any:
-    return (
-        orjson.Fragment(str(value)) if isinstance(value, Decimal) and value.is_finite() else as_string(value)
-    )
+    return orjson.Fragment(str(value)) if isinstance(value, Number | Decimal) else as_string(value)
 
 
 def truth_cell(labels: Labels, several: bool = False) -> str | list[str] | None:
-    """The cell for a document's own labels: empty if it is not labelled, and `[]` if no label fits it."""
+    """Make the cell of a document's labels: empty if it is not labelled, and `[]` if no label fits it."""
     if not labels:
         return None
     return list(named(labels)) if several or len(named(labels)) != 1 else labels[0]
@@ -155,7 +153,7 @@ class OwnRows:
             return {"id": document.id, **column, "text": document.text}
         if isinstance(origin.cells, dict):
             return origin.cells
-        keys = _distinct_keys(tuple(origin.table.names or [""] * len(origin.cells)))
+        keys = distinct_keys(tuple(origin.table.names or [""] * len(origin.cells)))
         return dict(zip(keys, origin.cells, strict=True))
 
     def cells(self, document: Document) -> list[Any]:
@@ -168,7 +166,7 @@ class OwnRows:
         return list(map(record.get, self._keys))
 
     def typed_cells(self, document: Document) -> list[Any]:
-        """The cells for a workbook, with the numbers and dates that the input could only spell."""
+        """Give the cells for a workbook, with the numbers and dates that the input could only spell."""
         format = document.origin.table.format if isinstance(document.origin, RowOrigin) else None
         cells = self.cells(document)
         if self._plain or format not in ("csv", "tsv", "json", "jsonl"):
@@ -177,7 +175,7 @@ class OwnRows:
         return [_typed(cell, numbers, cell in names) if isinstance(cell, str) else cell for cell in cells]
 
     def dialect(self, format: str | None) -> Table:
-        """The table's own form, unless `format` asks for another."""
+        """Choose the table's own form, unless `format` asks for another."""
         own = self.table
         if format in (None, own.format):
             return own if own.format in ("csv", "tsv") else replace(own, delimiter="\t", format="tsv")
@@ -201,8 +199,8 @@ def _typed(cell: str, numbers: bool, is_name: bool) -> Any:
 
 
 @lru_cache(maxsize=16)
-def _distinct_keys(names: tuple[str, ...]) -> list[str]:
-    """A column without a name, or with an earlier one's, goes by its number."""
+def distinct_keys(names: tuple[str, ...]) -> list[str]:
+    """Give each column a key of its own. One without a name, or with an earlier one's, gets its number."""
     keys: dict[str, None] = {}
     for number, name in enumerate(names, 1):
         key = name or str(number)

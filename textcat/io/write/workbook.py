@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from textcat.errors import OutputError
+from textcat.io.read.cells import Nanoseconds, Number
 from textcat.io.write.atomic import write_errors
 from textcat.io.write.tables import own_cell
 
@@ -53,6 +54,7 @@ class Sheet:
             self._rows += 1
 
     def _write(self, column: int, value: Any) -> None:
+        value = value.value if isinstance(value, Nanoseconds) and _is_time(value.value) else value
         if isinstance(value, bool):
             self._sheet.write_boolean(self._rows, column, value)
         elif (number := _number(value)) is not None:
@@ -94,7 +96,9 @@ def workbook_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
 
 
 def _number(value: Any) -> float | None:
-    """The value as a number, unless Excel, which keeps 15 digits, would make it another."""
+    """Take the value as a number, unless Excel, which keeps 15 digits, would make it another."""
+    if isinstance(value, Number):
+        return float(value) if value.exact else None
     if isinstance(value, np.float32):
         value = float(str(value))
     elif isinstance(value, int | Decimal):
