@@ -7,23 +7,44 @@ from numpy.typing import NDArray
 
 from textcat.data.rows import Rows
 from textcat.data.sparse import Index
-from textcat.runtime.native.kernel import F32x2
+from textcat.runtime.native.kernel import F32, F32x2, I32x2
 
 Reason = tuple[int | str, float]
 """A column's number or a training document's id, with how much it spoke for the answer."""
 
 
 class Scores(NamedTuple):
-    """Both are documents by classes."""
+    """A row for each document, and a column for each class or, among many, for each of its `candidates`."""
 
     ranking: F32x2
     """The highest wins, and the first of equals."""
     shown: F32x2
     """What the user sees: a probability, or a cosine."""
+    candidates: I32x2 | None = None
+    """The class of each score, where only a document's likeliest classes are scored. The rest show 0."""
+
+    def best(self) -> tuple[Index, F32]:
+        """Each document's best class, and its shown score."""
+        columns = self.ranking.argmax(axis=1)[:, None]
+        return self.classes_at(columns)[:, 0], np.take_along_axis(self.shown, columns, axis=1)[:, 0]
+
+    def classes_at(self, columns: Index) -> Index:
+        """The classes of some columns, given as a row of them for each document."""
+        return columns if self.candidates is None else np.take_along_axis(self.candidates, columns, axis=1)
+
+    def shown_for(self, documents: Index, classes: Index) -> F32:
+        """The shown score of each pair of a document and a class."""
+        if self.candidates is None:
+            return self.shown[documents, classes]
+        return self.shown[documents].sum(axis=1, where=self.candidates[documents] == classes[:, None])
+
+    def scaled(self, factors: NDArray[Any]) -> "Scores":
+        """Multiply each document's shown scores by its factor."""
+        return self._replace(shown=self.shown * factors.astype(np.float32)[:, None])
 
     def only(self, known: NDArray[np.bool_]) -> "Scores":
-        """The same, with 0 shown for the documents that are not `known`."""
-        return Scores(self.ranking, np.where(known[:, None], self.shown, np.float32(0)))
+        """Show 0 for the documents that are not `known`."""
+        return self._replace(shown=np.where(known[:, None], self.shown, np.float32(0)))
 
 
 class Scorer(Protocol):

@@ -28,19 +28,20 @@ def choose_labels(
     scores: Scores, classes: list[str], threshold: float | None, min_labels: int, options: AnswerOptions
 ) -> Answers:
     """`threshold` is None for a single-label scorer; a multi-label one gives at least `min_labels`."""
+    width = scores.shown.shape[1]
     if threshold is None or options.top is not None:
-        counts = np.full(len(scores.shown), min(options.top or 1, len(classes)))
+        counts = np.full(len(scores.shown), min(options.top or 1, width))
     elif options.min_score is None:
-        counts = (scores.shown >= threshold).sum(axis=1).clip(min(min_labels, len(classes)))
+        counts = (scores.shown >= threshold).sum(axis=1).clip(min(min_labels, width))
     else:
         counts = (scores.shown >= options.min_score).sum(axis=1)
-    best = _best_first(scores, max(int(counts.max(initial=0)), options.min_labels or 1))
+    best = _best_first(scores, max(int(counts.max(initial=0)), min(options.min_labels or 1, width)))
     shown = np.take_along_axis(scores.shown, best, axis=1)
     if options.min_score is not None:
         counts = np.minimum(counts, (shown >= options.min_score).sum(axis=1))
     counts = counts.clip(options.min_labels or 0)
     kept = counts.clip(int(threshold is None))
-    names = np.array(classes, object)[best].tolist()
+    names = [[classes[n] for n in row] for row in scores.classes_at(best).tolist()]
     return Answers(
         [tuple(row[:n]) for row, n in zip(names, counts.tolist(), strict=True)],
         [tuple(row[:n]) for row, n in zip(shown.tolist(), kept.tolist(), strict=True)],

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.classify.blend import Mix
-from textcat.classify.calibration import Softmax, Thresholds
+from textcat.classify.calibration import Softmax, Thresholds, without_unmet
+from textcat.data.scores import Scores
 from textcat.data.sparse import Index
 from textcat.model.dataset import Dataset
 from textcat.model.folds import FittedFold, Fold, fit_calibration, fit_fold, held_out, stratified_folds
@@ -26,6 +27,11 @@ class Calibrated(NamedTuple):
     """The documents that were held out."""
     scores: F32x2
     """Theirs, after the mix and before the curve; -inf for a class that their fold had not met."""
+
+    @property
+    def held_out(self) -> Scores:
+        """The scores that a user would see for the documents of `rows`."""
+        return self.curve.apply(without_unmet(self.scores))
 
 
 def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Calibrated:
