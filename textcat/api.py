@@ -2,24 +2,27 @@
 
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import repeat
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from textcat.data.document import Document, Labels, batched
 from textcat.errors import InputError, UsageError
+from textcat.io.read.label_cells import read_labels
 from textcat.io.read.source import documents
 from textcat.model import models
 from textcat.model.answers import Answers
 from textcat.model.corpus import raw_corpus
 from textcat.model.predict import answer_batches
 from textcat.options.classifier import ClassifierOptions, method_of
-from textcat.options.features import FeatureOptions
+from textcat.options.features import FeatureOptions, MovedEncoderOption
 from textcat.options.idle import check_classifiers
 from textcat.options.presets import TRAINING_PRESET
+from textcat.options.reading import ReadOptions
 from textcat.options.run import AnswerOptions, JobsOption, PresetOption, SeedOption, TuneOptions
 from textcat.options.spec import Typed, build, options_of, parse
 from textcat.options.text import TextOptions
@@ -36,6 +39,10 @@ _TRAINING = (
     JobsOption,
 )
 
+_LABEL_OPTIONS = ("label_separator", "exact_labels")
+_COMMAND_ONLY = {"explain", "all_scores", *(each.name for each in options_of(ReadOptions))} - {
+    *_LABEL_OPTIONS
+}
 Path = str | os.PathLike[str]
 
 
@@ -77,43 +84,48 @@ class Model:
             return [each.answers for each in answered]
 
 
-def train(texts: Iterable[str], labels: Iterable[Any], **options: Any) -> Model:
-    """Train as `textcat train` does. A label is a string or a whole number, or a list of them.
+def train(texts: Iterable[str], labels: Any, **options: Any) -> Model:
+    """Train as `textcat train` does. Labels are strings, whole numbers, lists of them, or a 0/1 matrix.
 
     Options have the command line's names with underscores: `classifier="knn", k=10, min_df=2`.
     """
-    typed = _typed(options, *_TRAINING)
+    typed = _typed(options, *_TRAINING, ReadOptions)
     check_classifiers([typed])
     if not method_of(typed).learns:
         raise UsageError("rules are not trained; make that model with textcat train --rules, and load it")
-    batches = _batches(texts, [_labels(each) for each in labels])
+    batches = _batches(texts, read_labels(labels, typed.get("label_separator"), "exact_labels" in typed))
     if not batches:
         raise InputError("there are no texts to train on")
     with _running(typed):
         return Model(learn_from(raw_corpus("the texts", batches, typed, TRAINING_PRESET), typed))
 
 
-def load(path: Path) -> Model:
-    """Open a model file. No code in it is run."""
-    return Model(models.load_model(os.fspath(path)))
+def load(path: Path, encoder: Path | None = None) -> Model:
+    """Open a model file. No code in it is run. `encoder` says where its encoder is, if that has moved."""
+    return Model(models.load_model(os.fspath(path), build(MovedEncoderOption, {"encoder": encoder}).encoder))
 
 
 def _typed(options: Typed, *groups: type) -> Typed:
-    declared = {each.name: each for each in options_of(*groups) if each.name not in ("explain", "all_scores")}
+    declared = {each.name: each for each in options_of(*groups) if each.name not in _COMMAND_ONLY}
     if unknown := options.keys() - declared.keys():
         raise UsageError(f"there is no option {min(unknown)!r}; choose from {', '.join(declared)}")
-    return {name: parse(declared[name], value) for name, value in options.items() if value is not None}
-
-
-def _labels(given: Any) -> Labels:
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    present = [label for label in (given if several else [given]) if label is not None and label == label]
-    return tuple(dict.fromkeys(name for name in map(str, present) if name))
+    return {
+        name: parse(declared[name], value)
+        for name, value in options.items()
+        if value is not None and value is not False
+    }
 
 
 def _batches(texts: Iterable[str], labels: list[Labels] | None = None) -> list[list[Document]]:
-    if isinstance(texts, str | bytes):
-        raise UsageError("give a list of texts, not one text")
+    if isinstance(texts, str | bytes | os.PathLike):
+        raise UsageError("give a list of texts, not one text or a path")
+    if isinstance(texts, Mapping):
+        raise UsageError("give a list of texts; of a dict, that would be its keys")
+    table: Any = texts
+    if getattr(table, "ndim", 1) == 2:
+        if table.shape[1] != 1:
+            raise UsageError(f"the texts are a table of {table.shape[1]} columns; give the one with the text")
+        texts = np.asarray(table)[:, 0]
     texts = list(texts)
     if labels is not None and len(labels) != len(texts):
         raise InputError(f"there are {len(texts):,} texts, but {len(labels):,} labels")

@@ -59,7 +59,9 @@ def test_a_table_without_rows_keeps_its_header(cli, model):
 
 def test_label_columns_can_be_left_unread(cli, model):
     rivals = write(cli, "rivals.csv", "text,category,topic\na late goal,x,y\n")
-    nested = write(cli, "nested.jsonl", json.dumps({"text": "a late goal", "labels": [{"name": "bug"}]}))
+    nested = write(
+        cli, "nested.jsonl", json.dumps({"text": "a late goal", "labels": [{"start": 0, "end": 4}]})
+    )
     for name in rivals, nested:
         assert "none" in cli.fails("predict", model, name)
         (row,) = cli.rows("predict", model, name, "--label-column", "none")

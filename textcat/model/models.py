@@ -10,10 +10,10 @@ from textcat.data.recipe import Recipe
 from textcat.data.rows import Rows
 from textcat.data.scores import Scorer
 from textcat.data.state import State, require
+from textcat.errors import UsageError
 from textcat.features.space import Space
-from textcat.io.formats.model import read_model, write_model
+from textcat.io.formats.model import model_output, read_model, write_model
 from textcat.io.formats.versions import VERSION, refusing_damage
-from textcat.io.write.atomic import output_file
 from textcat.io.write.names import MODEL, check_name
 from textcat.model.counting import SpaceCounter
 from textcat.model.fingerprints import TrainingSample
@@ -176,11 +176,22 @@ def model_from_state(state: State, name: str) -> Model:
 
 def save_model(model: Model, path: str | None) -> None:
     check_name(path, MODEL)
-    with output_file(path, binary=True) as file:
+    with model_output(path) as file:
         write_model(model.state(), file)
 
 
-def load_model(path: str) -> Model:
+def load_model(path: str, encoder: str | None = None) -> Model:
+    """Open a model file. `encoder` says where its encoder is now, if that has moved."""
     state = read_model(path)
     with refusing_damage(path, "model"):
-        return replace(model_from_state(state, path), format_version=state["format_version"])
+        model = replace(model_from_state(state, path), format_version=state["format_version"])
+    if encoder is None:
+        return model
+    if not isinstance(model, FittedModel) or (meaning := model.space.meaning) is None:
+        raise UsageError(f"--encoder does nothing: {path} was made without one; give it to train")
+    moved = (
+        meaning.encoder
+        if encoder == meaning.encoder.name
+        else meaning.encoder._replace(name=encoder, revision="")
+    )
+    return replace(model, space=replace(model.space, meaning=replace(meaning, encoder=moved)))

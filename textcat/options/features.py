@@ -162,6 +162,13 @@ ENCODER = Kind("minilm|REPO|DIR", parse_encoder, tuple(ENCODERS))
 
 
 @dataclass(frozen=True)
+class MovedEncoderOption:
+    encoder: str | None = option(
+        None, ENCODER, "Where the model's encoder is, if it has moved since training."
+    )
+
+
+@dataclass(frozen=True)
 class FeatureOptions(RepresentationOptions):
     encoder: str = option(
         "none", ENCODER, "Add each text's vector from this pretrained encoder to its words."
