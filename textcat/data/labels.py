@@ -60,9 +60,9 @@ def refuse_joined(labels: Iterable[Labels], name: str, known: Collection[str] = 
     classes = sorted(set(chain.from_iterable(distinct)).difference(known))
     keys = set(map(spelling_key, chain(classes, known)))
     for joiner, spelled in _JOINERS.items():
-        split = {label: _parts(label, joiner) for label in classes if joiner in label}
-        uses = Counter(chain.from_iterable(split.values()))
-        joined = [label for label, parts in split.items() if _is_joined(parts, joiner, keys, uses)]
+        joined = [
+            each for each in classes if joiner in each and _is_joined(_parts(each, joiner), joiner, keys)
+        ]
         if joined:
             raise InputError(
                 f"{name}: labels such as {some(joined, 3)} are other labels joined; give --label-separator "
@@ -74,10 +74,6 @@ def _parts(label: str, joiner: str) -> set[str]:
     return set(map(spelling_key, label.split(joiner))) - {""}
 
 
-def _is_joined(parts: set[str], joiner: str, keys: set[str], uses: Counter[str]) -> bool:
-    """Names hold spaces and commas too, so those need more evidence than a `|` does."""
-    alone = [part in keys for part in parts]
-    if len(parts) < 2 or all(alone):
-        return len(parts) > 1
-    recurring = all(part in keys or uses[part] > 1 for part in parts)
-    return joiner != " " and (recurring if joiner == "," else any(alone) or recurring)
+def _is_joined(parts: set[str], joiner: str, keys: set[str]) -> bool:
+    """Names hold spaces and commas too, so there every part must be a label. For the rest, one will do."""
+    return len(parts) > 1 and (parts <= keys if joiner in " ," else not parts.isdisjoint(keys))

@@ -12,8 +12,9 @@ from textcat.data.scores import Scorer
 from textcat.data.state import State, require
 from textcat.errors import UsageError
 from textcat.features.space import Space
-from textcat.io.formats.model import model_output, read_model, write_model
+from textcat.io.formats.model import read_model, write_model
 from textcat.io.formats.versions import VERSION, refusing_damage
+from textcat.io.write.atomic import output_file
 from textcat.io.write.names import MODEL, check_name
 from textcat.model.counting import SpaceCounter
 from textcat.model.fingerprints import TrainingSample
@@ -176,7 +177,7 @@ def model_from_state(state: State, name: str) -> Model:
 
 def save_model(model: Model, path: str | None) -> None:
     check_name(path, MODEL)
-    with model_output(path) as file:
+    with output_file(path, binary=True) as file:
         write_model(model.state(), file)
 
 

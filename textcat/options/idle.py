@@ -80,6 +80,8 @@ def _idle_for_classifier(typed: Typed) -> Idle:
     options = build(ClassifierOptions, typed)
     yield from _not_taken(CLASSIFIERS, "--classifier", options.classifier)
     yield from _not_taken(_KERNELS, "--kernel", options.used_kernel)
+    if not build(FeatureOptions, typed).encodes and "encoder" in typed:
+        yield "encoder_share", "without --encoder"
     if not options.method.learns:
         yield from ((declared.name, _RULES_ALONE) for declared in options_of(FeatureOptions))
     if options.method.reads_counts and build(FeatureOptions, typed).extension is None:
