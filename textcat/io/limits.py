@@ -10,7 +10,10 @@ SAMPLE_BYTES = 1 << 16
 DOCUMENT_BYTES = 64 * MEGABYTE
 """One file, line, row or mail, once decompressed."""
 WHOLE_FILE_BYTES = 512 * MEGABYTE
-"""A JSON array or a workbook, which cannot be read in pieces."""
+"""A JSON array, a workbook or an office document with its pictures, which cannot be read in pieces."""
+EXTRACTION_BYTES = 2048 * MEGABYTE
+EXTRACTION_SECONDS = 300
+"""The memory and the processor time that one office document may take."""
 JSON_DEPTH = 1024
 MAIL_DEPTH = 50
 

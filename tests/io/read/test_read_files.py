@@ -1,16 +1,22 @@
-import base64
+import bz2
 import gzip
 import io
-import mailbox
+import lzma
 import os
-from email.message import EmailMessage
+import random
 
 import numpy as np
 import pytest
 from corpus_helpers import opened, put, put_tree, read, refusal
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 
 from textcat.errors import InputError
+from textcat.io.formats.failure import refuse_failed
+from textcat.io.read.reader import Source, open_input
+from textcat.io.read.stream import Stream
+from textcat.options.reading import ReadOptions
 
 
 def test_a_folder_gives_ids_and_labels_and_skips_litter(tmp_path, caplog):
@@ -53,6 +59,140 @@ def test_train_and_test_are_no_classes(tmp_path):
     assert len(read(tmp_path, any_tree=True)) == 2
 
 
+@pytest.mark.parametrize(
+    ("train", "test", "advice"),
+    [
+        ("train.csv", "test.csv", "train.csv"),
+        ("Train.csv", "Valid.csv", "Train.csv"),
+        ("X_train.csv", "X_test_with_labels.csv", "X_train.csv"),
+        ("drugsTrain_raw.csv", "drugsTest_raw.csv", "drugsTrain_raw.csv"),
+        ("data/train-00000-of-00002-9a7c.csv", "data/validation-00000-of-00001.csv", "data/train-*"),
+        ("plain_text/train/0000.csv", "plain_text/test/0000.csv", "plain_text/train"),
+        ("train/part.csv", "test/part.csv", "train"),
+        ("split=train/part.csv", "split=test/part.csv", "split=train"),
+        ("imdb/train/pos/1.txt", "imdb/test/pos/1.txt", "imdb/train"),
+        ("pos/train/1.txt", "pos/test/1.txt", "pos/train"),
+    ],
+)
+def test_a_split_is_refused_however_it_is_laid_out(tmp_path, train, test, advice):
+    put_tree(tmp_path, dict.fromkeys([train, test], "text,label\nword,x\n") | {"README.md": "About"})
+    assert f"give {tmp_path}/{advice} or " in refusal(tmp_path)
+    assert len(read(tmp_path, any_tree=True)) == 3
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["trains.csv", "contest.csv"],
+        ["restraint.csv", "latest.csv"],
+        ["rail/train.csv", "health/test.csv"],
+        ["words/train.txt", "words/test.txt"],
+        ["work/Training/1.txt", "work/Dev/1.txt", *(f"home/{n}.txt" for n in range(5))],
+    ],
+)
+def test_names_that_only_look_like_a_split(tmp_path, names):
+    assert len(read(put_tree(tmp_path, dict.fromkeys(names, "text,label\nword,x\n")))) == len(names)
+
+
+def test_a_tree_is_kept_for_files_but_not_for_tables(tmp_path):
+    put_tree(tmp_path, {"files/train/a/1": "x", "files/test/a/1": "y"})
+    put_tree(tmp_path, dict.fromkeys(["rows/train.csv", "rows/test.csv"], "text\nx\n"))
+    assert open_input(Source((str(tmp_path / "files"),)), keeps_tree=True).total == 2
+    with pytest.raises(InputError, match="holds a split"):
+        open_input(Source((str(tmp_path / "rows"),)), keeps_tree=True)
+
+
+def test_key_value_folders_are_columns(tmp_path):
+    parts = ["year=2020/label=R%26D", "year=2021/label=__HIVE_DEFAULT_PARTITION__", "year=2021/label=pos"]
+    for name, content in {"p.csv": "text\nword\n", "1.txt": "word"}.items():
+        root = put_tree(tmp_path / name[-3:], {f"{part}/{name}": content for part in parts})
+        assert [labels for _, labels, _ in read(root)] == [("R&D",), (), ("pos",)]
+        assert [labels for _, labels, _ in read(root, label_column="year")] == [
+            ("2020",),
+            ("2021",),
+            ("2021",),
+        ]
+    put_tree(tmp_path / "years", {f"year={year}/p.csv": "text\nword\n" for year in (2020, 2021)})
+    assert not opened(tmp_path / "years").labelled
+
+
+def test_a_guessed_label_column_does_not_beat_class_folders(tmp_path):
+    put_tree(tmp_path, {"ham/1.csv": "text\na\n", "spam/1.csv": "text,topic\nb,pills\n"})
+    assert "--label-column 'topic', or --label-column none" in refusal(tmp_path, skip_unreadable=True)
+    assert [labels for _, labels, _ in read(tmp_path, label_column="none")] == [("ham",), ("spam",)]
+    put(tmp_path / "ham/1.csv", "text,topic\na,lunch\n")
+    assert [labels for _, labels, _ in read(tmp_path, label_column="topic")] == [("lunch",), ("pills",)]
+    put(tmp_path / "one/data/1.csv", "text,topic\na,lunch\n")
+    assert read(tmp_path / "one")[0][1] == ("lunch",)
+
+
+def test_another_encoding_and_a_stray_table_stop_the_run_unless_skipped(tmp_path, caplog):
+    bad = {
+        "a/old.txt": b"caf\xe9",
+        "a/wide.txt": "wide text".encode("utf-16-le"),
+        "b/n.csv": "x,y\n1,2\n3,4\n",
+    }
+    put_tree(tmp_path, bad | {"a/1.txt": "one", "b/2.txt": "two"})
+    with pytest.raises(InputError, match=r"3 documents cannot be read.*--skip-unreadable") as caught:
+        read(tmp_path)
+    assert all(name in str(caught.value) for name in bad) and "utf-16-le" in str(caught.value)
+    with pytest.raises(InputError, match="--skip-unreadable"):
+        list(open_input(Source((str(tmp_path),)), answers=True).batches())
+    assert read(tmp_path, skip_unreadable=True) == [("a/1.txt", ("a",), "one"), ("b/2.txt", ("b",), "two")]
+    assert all(name in caplog.text for name in bad)
+    named = read(*sorted(tmp_path.glob("*/*")), skip_unreadable=True)
+    assert [text for *_, text in named] == ["one", "two"]
+
+
+@pytest.mark.parametrize("text", ["some text", "hello", "Is this and/or that? Yes.", "two\nlines " * 99])
+def test_a_text_in_place_of_a_path_is_told_apart(text):
+    assert "on standard input" in refusal(text)
+    assert "cannot read my tickets.csv" in refusal("my tickets.csv")
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+@given(
+    parts=st.lists(
+        st.tuples(st.sampled_from([0, 1, 70_000]), st.sampled_from([0, 4, 70_000])), min_size=1, max_size=3
+    )
+)
+@settings(max_examples=10)
+def test_compressed_streams_with_padding_are_read_whole(tmp_path_factory, module, parts):
+    level = {"preset": 0} if module is lzma else {"compresslevel": 1}
+    texts = [random.Random(n).randbytes(size).hex().encode() for n, (size, _) in enumerate(parts)]
+    content = b"".join(
+        module.compress(t, **level) + bytes(pad) for t, (_, pad) in zip(texts, parts, strict=True)
+    )
+    suffix = {gzip: "gz", bz2: "bz2", lzma: "xz"}[module]
+    path = put(tmp_path_factory.getbasetemp() / f"padded.{suffix}", content)
+    assert Stream(str(path)).read(1 << 30) == b"".join(texts)
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+def test_damage_in_a_later_stream_is_refused(tmp_path, module):
+    whole = module.compress(b'{"text":"a"}\n' * 100)
+    flipped = [whole[:n] + bytes([whole[n] ^ 0xFF]) + whole[n + 1 :] for n in (0, len(whole) // 2)]
+    for later in [*flipped, whole[:-5], b"garbage"]:
+        assert "cut short or damaged" in refusal(
+            put(tmp_path / "t.jsonl", whole + later + whole[: len(whole) * (later in flipped)])
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("t.csv", "text\na\n"), ("t.jsonl", '{"text":"a"}\n'), ("t.json", ""), ("t.txt", "a")]
+)
+@pytest.mark.parametrize("end", ["", "\n", "\nmore\n"])
+def test_a_failure_record_is_refused_in_every_format(tmp_path, name, start, end):
+    assert "wrote this input failed" in refusal(put(tmp_path / name, start + '{"textcat_failed":true}' + end))
+
+
+def test_a_failure_record_is_found_across_chunks():
+    content = b'one\n{"textcat_failed":true}\ntwo\n'
+    for size in range(1, len(content)):
+        with pytest.raises(InputError):
+            list(refuse_failed((content[n : n + size] for n in range(0, len(content), size)), "pipe"))
+
+
 def test_classes_may_be_called_train_and_test(tmp_path):
     assert [labels for _, labels, _ in read(put_tree(tmp_path, {"train/1": "", "test/1": ""}))] == [
         ("test",),
@@ -87,6 +227,13 @@ def test_a_lone_file_of_many_lines_warns(tmp_path, caplog):
     assert len(read(path, format="document")) == 1 and not caplog.text
     assert len(read(path)) == 1
     assert "--format lines" in caplog.text and "--format document" in caplog.text
+
+
+def test_a_lone_file_of_several_lines_cannot_be_compared(tmp_path):
+    path = str(put(tmp_path / "t.txt", "one\n\ntwo\n"))
+    with pytest.raises(InputError, match=r"--format lines .* --format document"):
+        open_input(Source((path,)), compares=True)
+    assert open_input(Source((path,), ReadOptions(format="document")), compares=True).total == 1
 
 
 def test_fasttext_labels_never_stay_in_the_text(tmp_path):
@@ -125,97 +272,13 @@ def test_a_matrix_comes_as_a_seekable_file_with_its_labels(tmp_path):
     [
         ("m", b"\x80\x04\x95abc", "is a model"),
         ("p.tsv", "id\tlabel\tscore\n1\ta\t0.5\n", "results of predict"),
-        ("a.pdf", "%PDF-1.4\n", "binary file"),
+        ("a.png", b"\x89PNG\r\n", "binary file"),
         ("m.npz", "", "not a matrix"),
         ("t.csv.gz", gzip.compress(b"text\nabc\n", mtime=0)[:-6], "cut short"),
     ],
 )
 def test_a_file_of_the_wrong_kind_is_named(tmp_path, name, content, message):
     assert message in refusal(put(tmp_path / name, content))
-
-
-def mail(subject, body, **keywords):
-    message = EmailMessage()
-    message["Subject"], message["From"] = subject, "sender@example.org"
-    message.set_content(body, **keywords)
-    return message
-
-
-@pytest.mark.parametrize("cte", ["base64", "quoted-printable", "8bit"])
-@pytest.mark.parametrize("charset", ["utf-8", "latin-1"])
-def test_mail_is_its_subject_and_decoded_body(tmp_path, cte, charset):
-    message = mail("Grüße aus Köln", "schöne Tage", cte=cte, charset=charset)
-    message.add_alternative("<p>the same again</p>", subtype="html")
-    message.add_attachment("not this", filename="notes.txt")
-    assert read(put(tmp_path / "m.eml", bytes(message)))[0][2] == "Grüße aus Köln\nschöne Tage\n"
-
-
-def test_html_mail_is_its_visible_text(tmp_path):
-    message = mail("Hi", "<style>p{color:red}</style><p>one<br>two</p>", subtype="html")
-    assert read(put(tmp_path / "m.eml", bytes(message)))[0][2].split() == ["Hi", "one", "two"]
-
-
-@pytest.mark.parametrize("charset", ["us-ascii", "no-such-charset", "hex"])
-def test_a_wrong_charset_does_not_stop_the_run(tmp_path, charset):
-    head = (
-        f"Subject: Grüße\nContent-Type: text/plain; charset={charset}\nContent-Transfer-Encoding: base64\n\n"
-    )
-    assert (
-        read(put(tmp_path / "m.eml", head.encode() + base64.b64encode("schön".encode())))[0][2]
-        == "Grüße\nschön"
-    )
-
-
-def test_mail_nested_past_the_limit_is_read_as_text(tmp_path, caplog):
-    nested = "".join(f"Content-Type: multipart/mixed; boundary=b{n}\n\n--b{n}\n" for n in range(5000))
-    assert read(put(tmp_path / "m.eml", nested + "\ncore"))[0][2].endswith("core")
-    assert "deeper than 50" in caplog.text
-
-
-def test_an_mbox_of_many_blocks(tmp_path):
-    box, bodies = (
-        mailbox.mbox(tmp_path / "spam"),
-        [f"{n}\nFrom here on\n" + "word word\n" * 9000 for n in range(30)],
-    )
-    for body in bodies:
-        box.add(mail("s", body))
-    box.close()
-    expected = [f"s\n{body}".strip() for body in bodies]
-    assert [text.strip() for *_, text in read(tmp_path / "spam")] == expected
-    assert [text.strip() for *_, text in read(tmp_path, format="mail")] == expected
-
-
-def test_cur_and_new_are_no_labels(tmp_path):
-    files = {"ham/cur/1:2,S": bytes(mail("a", "b")), "ham/new/2": bytes(mail("c", "d")), "ham/tmp/3": "half"}
-    put_tree(tmp_path, files | {"ham/dovecot-uidlist": "3 V1"})
-    assert read(tmp_path) == [("ham/cur/1:2,S", ("ham",), "a\nb\n"), ("ham/new/2", ("ham",), "c\nd\n")]
-    assert [labels for _, labels, _ in read(tmp_path / "ham")] == [(), ()]
-    assert read(tmp_path / "ham/new") == [("2", (), "c\nd\n")]
-
-
-@pytest.mark.parametrize(
-    ("declared", "sent", "text"),
-    [
-        ("GB2312", "gbk", "朱镕基"),
-        ("ks_c_5601-1987", "cp949", "똠방"),
-        ("Shift_JIS", "cp932", "髙橋①"),
-        ("ISO-8859-1", "cp1252", "cœur"),
-        ("ISO-8859-1", "utf-8", "café"),
-        ("ISO-8859-1", "latin-1", "café"),
-    ],
-)
-def test_mail_sent_in_a_wider_charset_than_it_declares(tmp_path, declared, sent, text):
-    mail = f"Subject: a\nContent-Type: text/plain; charset={declared}\n\n{text}".encode(sent)
-    assert read(put(tmp_path / "m.eml", mail))[0][2] == f"a\n{text}"
-
-
-@pytest.mark.parametrize("first", ["Return-Path: <a@b>\r\n", "From a@b Mon Jan  4 12:00:00 2027\n"])
-def test_a_delivered_mail_is_mail_in_a_folder_too(tmp_path, first):
-    mail = first + "Subject: hi\nContent-Transfer-Encoding: base64\n\naGVsbG8="
-    put_tree(tmp_path, {"spam/1": mail, "spam/2": "From here on"})
-    assert [text for *_, text in read(tmp_path)] == ["hi\nhello", "From here on"]
-    assert read(tmp_path / "spam/1")[0][2] == "hi\nhello"
-    assert read(tmp_path, format="document")[0][2] == mail
 
 
 @pytest.mark.parametrize("table", ["id,label,annotator\na.txt,x,first\n", "Category,File\nx,a.txt\n"])

@@ -11,8 +11,9 @@ from textcat.data.document import Document, Labels
 from textcat.errors import InputError, UsageError
 from textcat.io.formats.term_stream import VERSION, check_version, term_lines
 from textcat.io.read.detect import SUFFIXES, suffix_of
-from textcat.io.read.directory import read_files
-from textcat.io.read.source import Job, Part, Recipe, TermsOrigin, check_same_recipe, documents
+from textcat.io.read.directory import in_lists, read_file
+from textcat.io.read.office import OFFICE_SUFFIXES
+from textcat.io.read.source import Job, Part, Recipe, TermsOrigin, check_same_recipe
 from textcat.io.read.stream import decode, display_name, unreadable
 from textcat.io.read.tree import MANIFEST, UNLABELLED, Tree
 from textcat.io.write.atomic import is_direct
@@ -32,7 +33,7 @@ class CorpusWriter:
         if parent is None:
             parent = self.placer.label_folder(document.labels[0]) + b"/" if document.labels else b""
             parent = b"" if path.startswith(parent) else parent
-        path = as_text_file(parent + path) if parent else path
+        path = as_text_file(parent + path) if parent or suffix_of(document.id) in OFFICE_SUFFIXES else path
         name = self.placer.write(path, document.text.encode() + b"\n").decode()
         plain = name == document.id and document.labels == _folder_labels(name)
         self._entries.append(name if plain else (name, document.id, document.labels))
@@ -49,7 +50,7 @@ class _Manifest(NamedTuple):
 
 
 def _enclosing_corpus(folder: bytes) -> bytes | None:
-    """The nearest folder, from this one up, that holds a manifest."""
+    """Find the nearest folder, from this one up, that holds a manifest."""
     folder = os.path.realpath(folder)
     while not os.path.isfile(os.path.join(folder, MANIFEST)):
         if folder == os.path.dirname(folder):
@@ -59,7 +60,7 @@ def _enclosing_corpus(folder: bytes) -> bytes | None:
 
 
 def read_corpus(tree: Tree, job: Job) -> Part | None:
-    """The documents of a corpus directory, of a part of one, or of a folder of them; None for raw text."""
+    """Read a corpus directory, a part of one, or a folder of them. Return None for raw text."""
     listed: dict[bytes, tuple[str, Labels] | None] = {}
     recipe = None
     for folder in sorted({b"", *tree.corpora}):
@@ -84,7 +85,7 @@ def read_corpus(tree: Tree, job: Job) -> Part | None:
 
 
 def read_corpus_file(path: str, job: Job) -> Part | None:
-    """One file of a corpus directory; None for any other file."""
+    """Read one file of a corpus directory. Return None for any other file."""
     file = os.fsencode(path)
     real = os.path.realpath(file)
     if (corpus := _enclosing_corpus(os.path.dirname(real))) is None:
@@ -107,13 +108,12 @@ def _batches(
     root: bytes, names: dict[bytes, tuple[str, Labels]], origin: TermsOrigin | None
 ) -> Iterator[list[Document]]:
     folder = display_name(root)
-    for paths, contents in read_files(root, list(names)):
-        ids, labels = zip(*map(names.__getitem__, paths), strict=True)
-        texts = [
-            decode(b" ".join(c.splitlines()).strip(), folder + id)
-            for c, id in zip(contents, ids, strict=True)
-        ]
-        yield documents(ids, labels, texts, [origin] * len(ids))
+    return in_lists(
+        Document(
+            id, labels, decode(b" ".join(read_file(root + path).splitlines()).strip(), folder + id), origin
+        )
+        for path, (id, labels) in names.items()
+    )
 
 
 def _name(path: bytes, entry: tuple[str, Labels] | None) -> tuple[str, Labels]:
@@ -152,7 +152,7 @@ def _entry(entry: Any) -> tuple[bytes, tuple[str, Labels] | None]:
 
 
 def is_stream(output: str | None) -> bool:
-    """Whether a preprocessed corpus at `output` is the stream, and not a directory."""
+    """Return whether a preprocessed corpus at `output` is the stream, and not a directory."""
     suffix = suffix_of(output or "")
     if is_direct(output) or SUFFIXES.get(suffix) in ("jsonl", "json"):
         return True
@@ -169,7 +169,7 @@ def write_corpus(
     labelled: bool = False,
     live: bool = True,
 ) -> int:
-    """Returns the number of documents. `labelled` and `live` are those of the input."""
+    """Write a stream or a directory, and count its documents. `labelled` and `live` are the input's."""
     total = 0
     if is_stream(output):
         with open_sink(output, live=live) as sink:

@@ -44,7 +44,7 @@ def _identity(file: int | str) -> tuple[int, int]:
 
 
 def _open_when_read(fifo: str) -> int:
-    """The reader may still be starting, or may never come."""
+    """Open a FIFO for writing once it has a reader, who may still be starting, or may never come."""
     deadline = time.monotonic() + _READER_WAIT_SECONDS
     while True:
         try:
@@ -60,17 +60,11 @@ def refuse_failed(chunks: Iterator[bytes], place: str) -> Iterator[bytes]:
     key, tail, overlap = FAILURE_KEY.encode(), b"", len(failure_record()) + 1
     for chunk in chunks:
         if (key in chunk and _RECORD.search(chunk)) or _RECORD.search(tail + chunk[:overlap]):
-            raise earlier_stage_failed(place)
+            raise InputError(
+                f"{place}: the command that wrote this input failed, so it is not whole; see its error"
+            )
         tail = (tail + chunk[-overlap:])[-overlap:]
         yield chunk
-
-
-def is_failure(line: str) -> bool:
-    return line.rstrip().endswith(failure_record().decode().rstrip())
-
-
-def earlier_stage_failed(place: str) -> InputError:
-    return InputError(f"{place}: the command that wrote this input failed, so it is not whole; see its error")
 
 
 def cut_off(place: str) -> InputError:

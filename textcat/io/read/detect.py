@@ -12,9 +12,17 @@ from textcat.io import limits
 from textcat.io.formats.term_stream import is_term_record, read_term_stream
 from textcat.io.read.delimited import is_surely_header
 from textcat.io.read.mail import read_mail, starts_as_mail
-from textcat.io.read.plain import FASTTEXT_LABEL, is_binary, read_document, read_fasttext, read_lines
-from textcat.io.read.records import json_lines, read_records, whole_json
-from textcat.io.read.source import Job, Part, Table
+from textcat.io.read.office import OFFICE_SUFFIXES, PDF_OR_RTF, ZIP, is_office
+from textcat.io.read.plain import (
+    FASTTEXT_LABEL,
+    is_binary,
+    read_document,
+    read_fasttext,
+    read_lines,
+    read_office,
+)
+from textcat.io.read.records import read_json
+from textcat.io.read.source import Job, Part
 from textcat.io.read.stream import COMPRESSORS, Stream
 from textcat.io.read.tables import open_grid, read_grid
 from textcat.options.reading import ReadOptions
@@ -29,18 +37,22 @@ SUFFIXES = {
     **dict.fromkeys((".eml", ".mbox"), "mail"),
 }
 
+_WORKBOOK_MEMBERS = (
+    *(b"[Content_Types]", b"_rels/", b"docProps/", b"xl/"),
+    b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet",
+)
 _MODEL = re.compile(rb"\x80[\x02-\x05][\x95}]")
 _FASTTEXT = re.compile(rf"(?:^|\s){FASTTEXT_LABEL}\S")
 
 
 def suffix_of(path: str) -> str:
-    """The suffix that says what a file holds, below that of its compression."""
+    """Return the suffix that says what a file holds, below that of its compression."""
     stem, suffix = os.path.splitext(path.lower())
     return os.path.splitext(stem)[1] if suffix in COMPRESSORS else suffix
 
 
 def decide(stream: Stream, options: ReadOptions) -> str:
-    """One of --format's values, "matrix", "terms" or "blank". Leaves a text format ready to be read."""
+    """Return one of --format's values, "office", "matrix", "terms" or "blank". Leaves text ready to read."""
     suffix = suffix_of(stream.path)
     format = SUFFIXES.get(suffix, "auto") if options.format == "auto" else options.format
     if binary := _binary_format(stream, suffix, format):
@@ -66,10 +78,8 @@ def decide(stream: Stream, options: ReadOptions) -> str:
 def read_part(stream: Stream, format: str, job: Job) -> Part:
     if format in ("csv", "tsv"):
         part = read_grid(open_grid(stream, format, job.options), job)
-    elif format == "jsonl":
-        part = read_records(json_lines(stream), Table(format), job, stream.live)
-    elif format == "json":
-        part = read_records(whole_json(stream, job.options), Table(format), job)
+    elif format in ("json", "jsonl"):
+        part = read_json(stream, format, job)
     elif format in ("xlsx", "parquet"):
         from textcat.io.read.parquet import read_parquet
         from textcat.io.read.workbook import read_workbook
@@ -83,6 +93,7 @@ def read_part(stream: Stream, format: str, job: Job) -> Part:
         readers = {
             "terms": read_term_stream,
             "mail": read_mail,
+            "office": read_office,
             "fasttext": read_fasttext,
             "lines": read_lines,
         }
@@ -102,14 +113,21 @@ def _binary_format(stream: Stream, suffix: str, format: str) -> str | None:
     start = stream.peek(8, or_line=True)
     if suffix == ".joblib" or _MODEL.match(start):
         raise InputError(f"{stream.name} is a model, where documents or a matrix should be")
-    if start.startswith(b"PK\x03\x04"):
+    if start.startswith(b"\x93NUMPY"):
+        return "matrix"
+    one_document = format in ("auto", "document")
+    if one_document and (suffix in OFFICE_SUFFIXES or start.startswith(PDF_OR_RTF)):
+        return "office"
+    if start.startswith(ZIP):
         first_member = stream.peek(512)[30:512]
         if suffix == ".npz" or b".npy" in first_member or len(first_member) < 16:
             return "matrix"
-        if format == "xlsx" or first_member.startswith((b"[Content_Types]", b"_rels/", b"docProps/", b"xl/")):
+        if one_document and is_office(stream.peek(limits.WHOLE_FILE_BYTES)):
+            return "office"
+        if format == "xlsx" or first_member.startswith(_WORKBOOK_MEMBERS):
             return "xlsx"
         raise InputError(f"{stream.name} is a zip archive; unpack it, and give the folder")
-    if suffix == ".npz":
+    if suffix in (".npz", ".npy"):
         raise InputError(f"{stream.name} is not a matrix: it is empty, damaged or of another kind")
     if start.startswith(b"PAR1\x15"):
         return "parquet"
@@ -121,7 +139,7 @@ def _is_piped(stream: Stream) -> bool:
 
 
 def _json_format(stream: Stream, claimed: str) -> str:
-    """People give either suffix to either form."""
+    """Tell JSON from JSON Lines, since people give either suffix to either form."""
     line = stream.first_line()
     if line.startswith(b"[") or line.strip() == b"{":
         return "json"

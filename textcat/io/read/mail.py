@@ -1,19 +1,20 @@
 """Mail: the subject and the decoded body, by the standard library's parser."""
 
-import codecs
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from textcat.data.document import BATCH_BYTES, Document
+from textcat.data.document import BATCH_BYTES, Document, Labels, Unreadable
 from textcat.errors import InputError
 from textcat.io import limits
+from textcat.io.read.cells import as_labels
 from textcat.io.read.plain import file_id, file_origin
 from textcat.io.read.source import Job, MailOrigin, Part
 from textcat.io.read.stream import BOM, Stream
-from textcat.notices import log
+from textcat.io.read.unreadable import Rejected
+from textcat.notices import some
+from textcat.options.reading import ReadOptions
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -30,13 +31,18 @@ _DELIVERED = re.compile(
 _BOUNDARY = re.compile(rb"\n(?=%s)" % ENVELOPE.pattern)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _LONGEST_HEADER = 8192
-_REALLY_SENT = {
-    **dict.fromkeys(("iso8859-1", "cp1252"), ("utf-8", "cp1252", "latin-1")),
-    **dict.fromkeys(("gb2312", "gbk"), ("gb18030",)),
-    "euc_kr": ("cp949",),
-    "shift_jis": ("cp932",),
+_ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]++\?[bBqQ]\?[ ->@-~]*+\?=(?: (?==\?))?)+")
+_META_CHARSET = re.compile(rb"""(?i)<meta\s[^<>]{0,200}?charset\s*=\s*["']?(?!utf-16)([\w:.-]+)""")
+_LIST_HEADERS = ("x-gmail-labels", "keywords", "x-keywords")
+"""These hold labels between commas."""
+_CODECS = {
+    "gbk": "gb18030",
+    "big5": "cp950",
+    "big5-hkscs": "big5hkscs",
+    "iso-2022-jp": "iso2022_jp_ext",
+    **{name: name for name in ("utf-7", "iso-2022-kr", "hz-gb-2312")},
 }
-"""Mail programs declare these charsets and send a wider one."""
+"""Where Python's codec of a WHATWG name lacks characters, and charsets of mail that the web has dropped."""
 
 
 class _TooDeep(Exception):
@@ -44,50 +50,62 @@ class _TooDeep(Exception):
 
 
 def starts_as_mail(content: bytes) -> bool:
-    """Whether the first line is one that a mail server or program writes."""
+    """Return whether the first line is one that a mail server or program writes."""
     return _DELIVERED.match(content) is not None
 
 
+def label_headers(options: ReadOptions) -> tuple[str, ...]:
+    """Return the headers that --label-column names."""
+    return () if options.unlabelled else options.label_column
+
+
 def read_mail(stream: Stream, job: Job) -> Part:
-    """An mbox, or one message."""
+    """Read an mbox, or one message."""
     if ENVELOPE.match(stream.first_line() + b"\n") and not stream.path.lower().endswith(".eml"):
-        return Part(_read_mbox(stream, job))
-    if not stream.peek(1):
+        part = Part(_read_mbox(stream, job))
+    elif stream.peek(1):
+        part = Part(_read_message(stream, job), total=1)
+    else:
         return Part([], blank=True)
-    return Part(_read_message(stream, job), total=1)
+    headers = label_headers(job.options)
+    part.labelled = bool(headers)
+    part.hint = (
+        f"no mail has a header {some(headers)}; name another with --label-column"
+        if headers
+        else "name a header with --label-column, or give --labels or a folder for each class"
+    )
+    return part
 
 
 def _read_message(stream: Stream, job: Job) -> Iterator[list[Document]]:
     content = stream.read(limits.DOCUMENT_BYTES, "remove its attachments")
     origin = (file_origin(stream) or MailOrigin(content)) if job.origins else None
-    text = mail_text(content, stream.name, job.options.encoding)
-    yield [Document(file_id(stream), (), text, origin)]
+    yield [Document(file_id(stream), *parse_mail(content, stream.name, job.options), origin)]
 
 
 def holds_several(stream: Stream) -> bool:
-    """Whether a file is an mbox, though its name does not say so."""
+    """Return whether a file is an mbox, though its name does not say so."""
     if not ENVELOPE.match(stream.first_line() + b"\n"):
         return False
     start = stream.peek(BATCH_BYTES)
     return len(start) >= BATCH_BYTES or bool(_BOUNDARY.search(start.lstrip()))
 
 
-def mail_text(content: bytes, place: str, encoding: str) -> str:
-    """Never fails: `encoding` stands in for a missing or wrong charset, and what fits neither is lost."""
+def parse_mail(content: bytes, place: str, options: ReadOptions) -> tuple[Labels, str]:
+    """Return the labels in the headers that --label-column names, and the text, which may be `Unreadable`."""
     from email.parser import BytesParser
 
-    content = content.removeprefix(BOM).lstrip()
     try:
-        message = BytesParser(_shallow_message()).parsebytes(content)
-        return "\n".join([_subject(message, encoding), *_bodies(message, encoding)])
+        message = BytesParser(_shallow_message()).parsebytes(content.removeprefix(BOM).lstrip())
+        subject = next(_headers(message, "subject", options.encoding), "")
+        return _labels(message, options), "\n".join([subject, *_bodies(message, options.encoding)])
     except (_TooDeep, RecursionError):
         cause = f"has parts nested deeper than {limits.MAIL_DEPTH} levels"
     except InputError:
         cause = "has HTML that is past the limits for markup"
     except (ValueError, LookupError, TypeError, AttributeError):  # what the parser raises on odd headers
         cause = "has headers that cannot be parsed"
-    log.warning(f"{place} {cause}; it is read as plain text")
-    return content.decode(encoding, "replace")
+    return (), Unreadable.because(f"{place} {cause}")
 
 
 @cache
@@ -109,59 +127,101 @@ def _shallow_message() -> Any:
     return Shallow
 
 
-def _subject(message: "Message", encoding: str) -> str:
+def _labels(message: "Message", options: ReadOptions) -> Labels:
+    import csv
+
+    labels: list[str] = []
+    for name in label_headers(options):
+        for value in _headers(message, name, options.encoding):
+            listed = name.lower() in _LIST_HEADERS and not options.label_separator
+            for cell in next(csv.reader([value], skipinitialspace=True)) if listed else [value]:
+                labels += as_labels(cell, options.label_separator, typed_by_hand=True)
+    return tuple(dict.fromkeys(labels))
+
+
+def _headers(message: "Message", name: str, encoding: str) -> Iterator[str]:
+    """Yield the decoded values of a header. Bytes outside encoded words are in `encoding`."""
     from email.errors import HeaderParseError
     from email.header import decode_header
 
-    raw = next((value for name, value in message.raw_items() if name.lower() == "subject"), "")
-    subject = " ".join(_decode(raw.encode("ascii", "surrogateescape"), "ascii", encoding).split())
-    with suppress(HeaderParseError):
+    def decode_words(words: re.Match[str]) -> str:
+        try:
+            pieces = decode_header(words[0])
+        except HeaderParseError:
+            return words[0]
         return "".join(
-            piece if isinstance(piece, str) else _decode(piece, charset or "raw-unicode-escape", encoding)
-            for piece, charset in decode_header(subject)
+            _decode(piece, (charset or "").partition("*")[0], encoding) for piece, charset in pieces
         )
-    return subject
+
+    for key, raw in message.raw_items():
+        if key.lower() == name.lower():
+            value = _decode(raw.encode("ascii", "surrogateescape"), None, encoding)
+            yield " ".join(_ENCODED_WORDS.sub(decode_words, " ".join(value.split())).split())
 
 
 def _bodies(part: "Message", encoding: str) -> list[str]:
-    payload: Any = part.get_payload() if part.is_multipart() else None
-    if payload is not None:
-        if part.get_content_subtype() != "alternative":
-            return [body for child in payload for body in _bodies(child, encoding)]
-        choices = sorted(payload, key=lambda child: child.get_content_type() != "text/plain")
-        return next(filter(None, (_bodies(child, encoding) for child in choices)), [])
-    readable = part.get_content_maintype() in ("text", "multipart")  # the latter has lost its boundary
-    if not readable or part.get_content_disposition() == "attachment":
+    """Return the texts that a mail program would show as the message, one of each set of alternatives."""
+    if part.get_content_disposition() == "attachment":
         return []
-    content: Any = part.get_payload(decode=True)
-    text = _decode(content or b"", part.get_content_charset() or "ascii", encoding)
+    if not part.is_multipart():
+        readable = part.get_content_maintype() in ("text", "multipart")  # the latter has lost its boundary
+        return [text] if readable and (text := _body(part, encoding)).strip() else []
+    children: Any = part.get_payload()
+    if part.get_content_subtype() == "alternative":
+        choices = sorted(children, key=lambda child: child.get_content_type() != "text/plain")
+        return next(filter(None, (_bodies(child, encoding) for child in choices)), [])
+    shown = children[:1] + [child for child in children[1:] if not child.get_filename()]
+    return [body for child in shown for body in _bodies(child, encoding)]
+
+
+def _body(part: "Message", encoding: str) -> str:
+    content: Any = part.get_payload(decode=True) or b""
+    charset = part.get_content_charset()
     if part.get_content_subtype() == "html":
-        text = _visible_text(text)
-    return [text] if text.strip() else []
+        if not charset and (meta := _META_CHARSET.search(content)):
+            charset = meta[1].decode()
+        return _visible_text(_decode(content, charset, encoding))
+    text = _decode(content, charset, encoding)
+    if str(part.get_param("format")).lower() == "flowed":
+        return _unflowed(text, delete_space=str(part.get_param("delsp")).lower() == "yes")
+    return text
+
+
+def _unflowed(text: str, delete_space: bool) -> str:
+    """Join the lines that the sender's program has wrapped, which end with a space (RFC 3676)."""
+    pieces: list[str] = []
+    wrapped_at = None
+    for line in text.replace("\r\n", "\n").split("\n"):
+        unquoted = line.lstrip(">")
+        depth, words = len(line) - len(unquoted), unquoted.removeprefix(" ")
+        if depth != wrapped_at:
+            pieces.append("\n" + ">" * depth + " " * bool(depth))
+        wrapped_at = depth if words.endswith(" ") and words != "-- " else None
+        pieces.append(words[:-1] if delete_space and wrapped_at is not None else words)
+    return "".join(pieces)[1:]
 
 
 def _visible_text(html: str) -> str:
-    """Below a subject, HTML no longer starts the document, so `--markup auto` would not parse it."""
+    """Strip the markup here, since below a subject `--markup auto` would not take it for a page."""
     from textcat.markup.visible import visible_texts
     from textcat.options.text import TextOptions
 
     return visible_texts([html], TextOptions(markup="strip"))[0]
 
 
-def _decode(content: bytes, charset: str, encoding: str) -> str:
-    try:
-        name = codecs.lookup(charset).name
-        text = _first_that_fits(content, _REALLY_SENT.get(name, (name,)))
-    except (ValueError, LookupError):
-        text = content.decode(encoding, "replace")
+def _decode(content: bytes, charset: str | None, encoding: str) -> str:
+    """Decode in the declared charset, or in `encoding` if none is known, and replace only the bad bytes."""
+    text = content.decode(_codec(charset.strip().lower()) or encoding if charset else encoding, "replace")
     return text.encode(errors="replace").decode()  # UTF-7 can spell half a character
 
 
-def _first_that_fits(content: bytes, charsets: tuple[str, ...]) -> str:
-    for charset in charsets[:-1]:
-        with suppress(UnicodeDecodeError):
-            return content.decode(charset)
-    return content.decode(charsets[-1])
+def _codec(charset: str) -> str | None:
+    import webencodings
+
+    known = webencodings.lookup(charset) if charset.isascii() else None
+    if charset in _CODECS or known is None or known.name in ("replacement", "x-user-defined"):
+        return _CODECS.get(charset)
+    return _CODECS.get(known.name, known.codec_info.name)
 
 
 def _read_mbox(stream: Stream, job: Job) -> Iterator[list[Document]]:
@@ -169,10 +229,15 @@ def _read_mbox(stream: Stream, job: Job) -> Iterator[list[Document]]:
     number = size = 0
 
     def finish() -> Document:
+        id, place = f"{job.prefix}{number}", f"{stream.name}, mail {number}"
+        if size > limits.DOCUMENT_BYTES:
+            error = limits.too_large(place, limits.DOCUMENT_BYTES, "remove its attachments")
+            return Document(id, (), Rejected.by(error))
         raw = b"".join(held).lstrip()
         message = _ESCAPED_FROM.sub(rb"\1", raw) if b">From " in raw else raw
-        text = mail_text(message, f"{stream.name}, mail {number}", job.options.encoding)
-        return Document(f"{job.prefix}{number}", (), text, MailOrigin(message) if job.origins else None)
+        return Document(
+            id, *parse_mail(message, place, job.options), MailOrigin(message) if job.origins else None
+        )
 
     for block in stream.blocks():
         batch = []
@@ -182,8 +247,6 @@ def _read_mbox(stream: Stream, job: Job) -> Iterator[list[Document]]:
                 batch += [finish()] if number else []
                 held, number, size = [], number + 1, 0
             piece += b"\n" if index < len(pieces) - 1 else b""
-            if size <= limits.DOCUMENT_BYTES < size + len(piece):
-                log.warning(f"{stream.name}, mail {number} is past the size limit; only its start is read")
             if (size := size + len(piece)) <= limits.DOCUMENT_BYTES:
                 held.append(piece if index else piece[1:])
         yield batch

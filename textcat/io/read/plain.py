@@ -1,4 +1,4 @@
-"""Plain text: one document a file, one a line, or fastText's labelled lines."""
+"""Input without columns: one document a file, one a line, or fastText's labelled lines."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from itertools import repeat
 
 from textcat.data.document import Document, Labels
 from textcat.io import limits
+from textcat.io.read.extraction import OfficeFile, read_whole
 from textcat.io.read.source import FileOrigin, Job, LineOrigin, Part, documents
 from textcat.io.read.stream import BOM, Stream, decode, undecodable
 from textcat.options.reading import ReadOptions
@@ -20,7 +21,7 @@ _WIDE_BOMS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def is_binary(content: bytes, encoding: str) -> bool:
-    """UTF-16 has zero bytes too. With a BOM it is left to the decoder, whose error names --encoding."""
+    """Return whether a file is no text. UTF-16 with a BOM is left to the decoder, which names --encoding."""
     if content.startswith(_SIGNATURES):
         return True
     return (
@@ -31,19 +32,26 @@ def is_binary(content: bytes, encoding: str) -> bool:
     )
 
 
-def file_texts(contents: list[bytes], folder: str, names: list[str], options: ReadOptions) -> list[str]:
-    encoding, errors = options.encoding, options.encoding_errors
-    texts: list[str] = []
+def file_text(content: bytes, name: str, options: ReadOptions) -> str:
     try:
-        for content in contents:
-            texts.append(content.removeprefix(BOM).decode(encoding, errors))
+        return content.removeprefix(BOM).decode(options.encoding, options.encoding_errors)
     except UnicodeDecodeError as error:
-        raise undecodable(error, folder + names[len(texts)], 1, encoding) from None
-    return texts
+        raise undecodable(error, name, 1, options.encoding) from None
+
+
+def read_office(stream: Stream, job: Job) -> Part:
+    """Read a PDF or office file as one document, whose text `extract` fills in."""
+
+    def batches() -> Iterator[list[Document]]:
+        origin, path = file_origin(stream), os.path.realpath(stream.path)
+        text = OfficeFile.at(path if origin and os.path.isfile(path) else read_whole(stream), stream.name)
+        yield [Document(file_id(stream), (), text, origin if job.origins else None)]
+
+    return Part(batches(), total=1)
 
 
 def read_document(stream: Stream, job: Job) -> Part:
-    """The whole stream, which `as_text` has prepared."""
+    """Read as one document the whole stream, which `as_text` has prepared."""
 
     def batches() -> Iterator[list[Document]]:
         text = decode(stream.read(limits.DOCUMENT_BYTES), stream.name)
@@ -62,7 +70,7 @@ def file_origin(stream: Stream) -> FileOrigin | None:
 
 
 def read_lines(stream: Stream, job: Job) -> Part:
-    """Every line is a document, a blank one too, so that ids are line numbers."""
+    """Read every line as a document, a blank one too, so that ids are line numbers."""
 
     def batches() -> Iterator[list[Document]]:
         for first, lines in split_lines(stream):
@@ -73,7 +81,7 @@ def read_lines(stream: Stream, job: Job) -> Part:
 
 
 def read_fasttext(stream: Stream, job: Job) -> Part:
-    """Ids are line numbers; a blank line is no document."""
+    """Read fastText's labelled lines. Ids are line numbers; a blank line is no document."""
 
     def batches() -> Iterator[list[Document]]:
         for first, lines in split_lines(stream):

@@ -1,27 +1,34 @@
 """The one reader: from paths and options to documents, a matrix or a table of results."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import BinaryIO, overload
+from functools import cache
+from itertools import islice
+from typing import BinaryIO, NamedTuple, overload
 
 from textcat.data.document import Document, Labels, batched
 from textcat.errors import InputError, UsageError
 from textcat.io import limits
 from textcat.io.formats.corpus import read_corpus, read_corpus_file
-from textcat.io.formats.results import Results, read_results, result_columns
-from textcat.io.read.columns import names_text_column
+from textcat.io.formats.results import Results, read_results, read_workbook_results, result_columns
+from textcat.io.read.columns import fit_to_first_line
 from textcat.io.read.detect import decide, read_part, suffix_of
-from textcat.io.read.directory import read_directory
-from textcat.io.read.label_files import labels_by_id, labels_by_row, relabel
-from textcat.io.read.source import Job, Part, Source, check_same_recipe
+from textcat.io.read.directory import Directory
+from textcat.io.read.extraction import extract
+from textcat.io.read.label_files import labels_by_row, read_label_file, relabel
+from textcat.io.read.source import FileOrigin, Job, Part, Source, check_same_recipe
 from textcat.io.read.stream import Stream, display_name
 from textcat.io.read.tree import scan, split_folders, split_tables
+from textcat.io.read.unreadable import Rejected, screen
 from textcat.notices import log
 
 __all__ = ["Documents", "MatrixInput", "Results", "Source", "open_input"]
 
 _MANY_LINES = 10
+_FILLED_LINE = re.compile(rb"\S.*")
+_LIKE_A_PATH = re.compile(r"\.[^\W\d]\w{0,6}$|/$|^\S*/")
 _MARKUP = (".html", ".htm", ".xhtml", ".xml", ".sgm", ".sgml")
 
 
@@ -32,58 +39,92 @@ class MatrixInput:
     labels: list[Labels] | None
 
 
+class Use(NamedTuple):
+    """What a command does with its input, which decides what it admits."""
+
+    origins: bool = False
+    """It writes documents out again, and needs `Document.origin`."""
+    results: bool = False
+    """It reads what `predict` and `cluster` wrote."""
+    any_tree: bool = False
+    """It takes no folders for classes and tests nothing, so a folder may hold a split."""
+    keeps_tree: bool = False
+    """It writes the same tree again, so a folder may hold a split of files, though not of tables."""
+    compares: bool = False
+    """It compares documents with each other, so a lone file of many lines cannot be meant as one."""
+    answers: bool = False
+    """It answers for every document, so one that cannot be read stays, with an `Unreadable` text."""
+
+
 class Documents:
     """An opened input. Its attributes are those of `Part`, and known before any document is read."""
 
     def __init__(self, name: str, part: Part) -> None:
         self.name, self._batches = name, part.batches
         self.recipe, self.labelled, self.total, self.live = part.recipe, part.labelled, part.total, part.live
-        self.outside_labels, self.table = part.outside_labels, part.table
+        self.outside_labels, self.table, self.text_columns = (
+            part.outside_labels,
+            part.table,
+            part.text_columns,
+        )
         self.label_hint = part.hint or "give --labels, or documents in a folder per class or in a table"
 
     def batches(self) -> Iterator[list[Document]]:
         """Read the documents, once only. From a pipe, a batch is what has arrived."""
-        return batched(self._batches, live=self.live)
+        return iter(self._batches)
 
 
 @overload
 def open_input(
-    source: Source, *, origins: bool = False, any_tree: bool = False
+    source: Source,
+    *,
+    origins: bool = False,
+    any_tree: bool = False,
+    keeps_tree: bool = False,
+    compares: bool = False,
+    answers: bool = False,
 ) -> Documents | MatrixInput: ...
 @overload
 def open_input(source: Source, *, results: bool) -> Documents | MatrixInput | Results: ...
-def open_input(
-    source: Source, *, origins: bool = False, results: bool = False, any_tree: bool = False
-) -> Documents | MatrixInput | Results:
-    """`origins` fills in `Document.origin`; `results` admits what `predict` and `cluster` wrote; `any_tree`
-    admits a folder that holds train/ and test/, for a command that does not take them for classes."""
-    paths, job = source.paths or ("-",), Job(source.options, origins, table_options=source.table_options)
-    if [*paths, source.options.labels].count("-") > 1:
+def open_input(source: Source, **purposes: bool) -> Documents | MatrixInput | Results:
+    """Open a command's input. The keywords are the fields of `Use`."""
+    use, options = Use(**purposes), source.options
+    paths = source.paths or ("-",)
+    job = Job(
+        options, use.origins, table_options=source.table_options, remembered_texts=source.remembered_texts
+    )
+    if [*paths, options.labels].count("-") > 1:
         raise UsageError("standard input can be read only once")
-    if len(paths) > 1:
-        name, part = f"{display_name(paths[0])} and {len(paths) - 1:,} more", _join(paths, job, any_tree)
-    else:
-        opened = _open_path(paths[0], job, any_tree, alone=True, results=results)
-        if not isinstance(opened, Part):
-            return opened
-        name, part = display_name(paths[0]), opened
-    if source.options.labels is not None:
-        batches = relabel(part.batches, labels_by_id(source.options), source.options.labels)
-        hint = f"add their ids to {source.options.labels}"
+    label_file = cache(lambda: read_label_file(options))  # not before a matrix, which reads it by row
+
+    def open_path(path: str) -> Part | MatrixInput | Results:
+        fit = (lambda job: label_file().for_documents(job)) if options.labels else (lambda job: job)
+        return _open_path(path, job, use, fit, alone=len(paths) == 1)
+
+    part = open_path(paths[0]) if len(paths) == 1 else _join(paths, open_path, options.skip_unreadable)
+    if not isinstance(part, Part):
+        return part
+    name = display_name(paths[0]) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
+    if options.labels is not None:
+        batches = relabel(part.batches, label_file().labels, options.labels)
+        hint = f"add their ids to {options.labels}"
         part = replace(part, batches=batches, labelled=True, outside_labels=True, hint=hint)
+    texts = extract(batched(part.batches, live=part.live), part.live)
+    part.batches = screen(texts, keep=use.answers, skip=options.skip_unreadable)
     return Documents(name, part)
 
 
 def _open_path(
-    path: str, job: Job, any_tree: bool, *, alone: bool = False, results: bool = False
+    path: str, job: Job, use: Use, fit_to_labels: Callable[[Job], Job], *, alone: bool
 ) -> Part | MatrixInput | Results:
-    if path != "-" and os.path.isdir(path):
-        return _open_folder(path, job, any_tree)
-    if path != "-" and os.path.isfile(path) and (part := read_corpus_file(path, job)):
-        return part
-    stream = Stream(path)
-    if job.table_options and names_text_column(stream.first_line(), job.table_options):
-        job = job._replace(options=job.table_options)
+    if path != "-":
+        if os.path.isdir(path):
+            return _open_folder(path, fit_to_labels(job), use)
+        if os.path.isfile(path) and (part := read_corpus_file(path, job)):
+            return part
+        _refuse_text_as_path(path)
+    stream, results = Stream(path), use.results and alone
+    job = fit_to_first_line(job, stream.first_line())
     options = job.options
     columns = result_columns(stream) if options.format not in ("lines", "document") else None
     if columns and results:
@@ -94,45 +135,68 @@ def _open_path(
             "give documents, or name a --text-column"
         )
     format = decide(stream, options)
+    if format == "xlsx" and results:
+        return read_workbook_results(stream, options)
     if format == "matrix" and alone:
         return MatrixInput(stream.name, stream.seekable(), labels_by_row(options) if options.labels else None)
     if alone and format == "document" != options.format and suffix_of(path) not in _MARKUP:
-        _warn_of_lines(stream)
-    return read_part(stream, format, job)
+        _check_lines(stream, use)
+    return read_part(stream, format, fit_to_labels(job))
 
 
-def _open_folder(path: str, job: Job, any_tree: bool) -> Part:
+def _refuse_text_as_path(path: str) -> None:
+    """Say that INPUT is a path, if it names nothing and does not look like one."""
+    folder = os.path.dirname(path)
+    if not os.path.lexists(path) and not os.path.isdir(folder) and not _LIKE_A_PATH.search(path):
+        shown = display_name(path) if len(path) <= 60 else display_name(path)[:57] + "..."
+        raise InputError(
+            f"no such file or folder: {shown!r}; INPUT is a path, so give a text itself on standard input, "
+            "as in echo 'some text' | textcat predict MODEL"
+        )
+
+
+def _open_folder(path: str, job: Job, use: Use) -> Part:
     tree, labels = scan(path), job.options.labels
     if labels is not None:
         own = os.path.relpath(os.path.realpath(os.fsencode(labels)), os.path.realpath(tree.root))
         tree.files = [file for file in tree.files if file != own]
-    splits = split_folders(tree)
-    if splits and not any_tree and labels is None:
-        train, test = (display_name(tree.root + folder) for folder in splits)
-        raise InputError(f"{display_name(path)} holds a split, not classes; give {train} or {test}")
-    if not any_tree and (tables := split_tables(tree)):
-        log.warning(
-            f"{display_name(path)} holds both {tables[0]} and {tables[1]}, and they are read as one corpus"
-        )
-    return read_corpus(tree, job) or read_directory(tree, job, folder_labels=not (splits and labels))
+    directory = Directory(tree, job)
+    folders = split_folders(tree, directory.tables)
+    files_may_mix = not directory.tables and (use.keeps_tree or labels is not None)
+    if not use.any_tree and (split := split_tables(directory.tables) or (not files_may_mix and folders)):
+        train, test = (display_name(tree.root + part).removesuffix("/") for part in split)
+        raise InputError(f"{display_name(path)} holds a split, not one corpus; give {train} or {test}")
+    return read_corpus(tree, job) or directory.read(folder_labels=not (folders and labels))
 
 
-def _warn_of_lines(stream: Stream) -> None:
-    start = stream.peek(limits.SAMPLE_BYTES)
-    if len(list(filter(bytes.strip, start.split(b"\n", 10 * _MANY_LINES)))) >= _MANY_LINES:
-        log.warning(
-            f"{stream.name} has many lines and is read as one document; "
-            "give --format lines for one a line, or --format document if that is what you want"
-        )
+def _check_lines(stream: Stream, use: Use) -> None:
+    """Point out a lone text file that may hold a document a line."""
+    start = stream.peek(limits.DOCUMENT_BYTES if use.compares else limits.SAMPLE_BYTES)
+    lines = sum(1 for _ in islice(_FILLED_LINE.finditer(start), _MANY_LINES))
+    advice = "give --format lines for one document a line, or --format document for the whole file as one"
+    if use.compares and lines > 1:
+        raise InputError(f"{stream.name} is one file of several lines; {advice}")
+    if lines == _MANY_LINES:
+        log.warning(f"{stream.name} has many lines and is read as one document; {advice}")
 
 
-def _join(paths: Sequence[str], job: Job, any_tree: bool) -> Part:
-    """Files are looked at now and opened again in their turn, since a shell may name thousands."""
+def _join(paths: Sequence[str], open_path: Callable[[str], object], skip_unreadable: bool) -> Part:
+    """Read several paths as one input.
+
+    Files are looked at now and opened again in their turn, since a shell may name thousands.
+    """
 
     def open_part(path: str) -> Part:
-        part = _open_path(path, job, any_tree)
-        assert isinstance(part, Part)
-        return part
+        skip = skip_unreadable and os.path.isfile(path)
+        try:
+            part = open_path(path)
+            assert isinstance(part, Part)
+            return replace(part, batches=list(part.batches)) if skip and part.total == 1 else part
+        except InputError as error:
+            if not skip:
+                raise
+            origin = FileOrigin(os.fsencode(path), os.fsencode(os.path.basename(path)))
+            return Part([[Document(display_name(path), (), Rejected.by(error), origin)]], total=1)
 
     parts = {}
     for path in dict.fromkeys(paths):

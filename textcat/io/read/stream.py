@@ -6,7 +6,7 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from itertools import chain
@@ -21,6 +21,7 @@ from textcat.options.reading import ReadOptions
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 BOM = codecs.BOM_UTF8
 _COMPRESSED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY&SY)|(?P<lzma>\xfd7zXZ\0)")
+_STEP = 1 << 16
 
 
 class Stream:
@@ -40,7 +41,7 @@ class Stream:
             self._rest = _decompress(self.chunks(), self._compressor, self.name)
 
     def peek(self, size: int, *, or_line: bool = False) -> bytes:
-        """What has been read ahead, once that is `size` bytes, all there is or, with `or_line`, a line."""
+        """Read ahead to `size` bytes, the end or, with `or_line`, a line end, and return all that is held."""
         pieces, held = [self._head], len(self._head)
         while held < size and not (or_line and b"\n" in pieces[-1]) and (chunk := next(self._rest, b"")):
             pieces.append(chunk)
@@ -49,7 +50,7 @@ class Stream:
         return self._head
 
     def first_line(self) -> bytes:
-        """The first line that is not blank. A pipe is not asked for more after a blank one."""
+        """Peek at the first line that is not blank. A pipe is not asked for more after a blank one."""
         head = self.peek(limits.DOCUMENT_BYTES, or_line=True).removeprefix(BOM)
         return io.BytesIO(head.lstrip()).readline().rstrip(b"\r\n")
 
@@ -69,7 +70,7 @@ class Stream:
         return filter(None, chain([head], self._rest))
 
     def blocks(self) -> Iterator[bytes]:
-        """Whole lines, as many as have arrived. Only the last block may lack a line end."""
+        """Yield whole lines, as many as have arrived. Only the last block may lack a line end."""
         pieces: list[Any] = []
         held = 0
         for chunk in self.chunks():
@@ -86,7 +87,7 @@ class Stream:
             yield _without_boms(last)
 
     def texts(self) -> Iterator[tuple[int, str]]:
-        """Decoded blocks, each with the number of its first line."""
+        """Yield decoded blocks, each with the number of its first line."""
         line = 1
         for block in self.blocks():
             yield line, decode(block, self.name, line)
@@ -101,7 +102,7 @@ class Stream:
         return content.getvalue()
 
     def seekable(self) -> BinaryIO:
-        """The content as a real file, for formats that keep their index at the end."""
+        """Open the content as a real file, for formats that keep their index at the end."""
         try:
             if self.path != "-" and not self.live and not self._compressor:
                 return open(self.path, "rb")
@@ -120,7 +121,7 @@ class Stream:
 
 
 def display_name(path: str | bytes) -> str:
-    """A path as text that any output can hold, whatever the locale and however odd its bytes."""
+    """Return a path as text that any output can hold, whatever the locale and however odd its bytes."""
     return "standard input" if path == "-" else os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
@@ -151,7 +152,7 @@ def undecodable(error: UnicodeDecodeError, name: str, line: int, encoding: str) 
 
 
 def _without_boms(block: bytes) -> bytes:
-    """Files joined by `cat` have one at the start of each."""
+    """Remove the byte order marks of files that were joined by `cat`."""
     return block.removeprefix(BOM).replace(b"\n" + BOM, b"\n") if BOM[0] in block else block
 
 
@@ -170,32 +171,46 @@ def _read_chunks(path: str) -> Iterator[bytes]:
         raise unreadable(path, error) from None
 
 
-class _Chunks(io.RawIOBase):
-    """An iterator of bytes as the file that decompressors want."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._current = chunks, io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if not (size := self._current.readinto(buffer)):
-            self._current = io.BytesIO(next(self._chunks, b""))
-            size = self._current.readinto(buffer)
-        return size
-
-
 def _decompress(chunks: Iterator[bytes], compressor: str, name: str) -> Iterator[bytes]:
+    """Decompress to pieces of about `BATCH_BYTES`, and refuse whatever is damaged."""
     import zlib
 
     module = import_module(compressor)
+    new = getattr(
+        module, f"{compressor.upper()}Decompressor", lambda: zlib.decompressobj(16 + zlib.MAX_WBITS)
+    )
+    held = bytearray()
     try:
-        with module.open(io.BufferedReader(_Chunks(chunks)), "rb") as file:
-            while chunk := file.read(BATCH_BYTES):
-                yield chunk
+        for piece in _streams(chunks, new):
+            held += piece
+            if len(held) >= BATCH_BYTES:
+                yield bytes(held)
+                held.clear()
     except (OSError, EOFError, zlib.error, getattr(module, "LZMAError", OSError)) as error:
         raise InputError(f"{name} is cut short or damaged, and cannot be decompressed: {error}") from None
+    if held:
+        yield bytes(held)
+
+
+def _streams(chunks: Iterator[bytes], new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+    """Decompress streams that follow each other, with or without zero bytes between them.
+
+    `lzma.open` and `bz2.open` take padding or a damaged later stream for the end of the file.
+    """
+    decompressor = new_decompressor()
+    for data in (chunk[n : n + _STEP] for chunk in chunks for n in range(0, len(chunk), _STEP)):
+        while True:
+            if decompressor.eof:
+                if not (data := data.lstrip(b"\0")):
+                    break
+                decompressor = new_decompressor()
+            yield (piece := decompressor.decompress(data, _STEP))
+            if decompressor.eof:
+                data = decompressor.unused_data
+            elif not (data := getattr(decompressor, "unconsumed_tail", b"")) and len(piece) < _STEP:
+                break
+    if not decompressor.eof:
+        raise EOFError("it ends in the middle")
 
 
 def _recode(chunks: Iterator[bytes], options: ReadOptions, name: str) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from textcat.errors import InputError
@@ -17,9 +18,11 @@ _LITTER = frozenset(
 )
 MAILDIR = (b"cur", b"new", b"tmp")
 _MAIL_SERVERS_FILES = (b"dovecot", b"courier", b"maildir", b"subscriptions")
-_TRAIN = re.compile(rb"(?i)(.*[-_. ])?train(ing)?([-_ ]?(set|data))?")
-_TEST = re.compile(rb"(?i)(.*[-_. ])?(test(ing)?|dev|val|valid|validation|eval|held-?out)([-_ ]?(set|data))?")
-_TABLE = re.compile(rb"(?i)([^/]*)\.(csv|tsv|jsonl?|xlsx|parquet)(\.\w+)?")
+_TRAIN, _TEST = rb"train(?:ing)?", rb"(?:test(?:ing)?|dev|val|valid|validation|eval|h[eo]ld-?out)"
+_FOLDER_NAME = rb"(?i)(.*[-_.= ])?%s([-_ ]?(set|data))?/"
+_TABLE_NAME = rb"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:%s(set|data)?)(?![a-z])"
+"""A word of the name: `train.csv`, `train-00000-of-00002.parquet`, `X_train.csv`, `drugsTrain_raw.tsv`."""
+_PARTITION = re.compile(r"([^\W\d][\w .-]*)=(.*)", re.DOTALL)
 _DEEPEST = 200
 
 
@@ -29,6 +32,8 @@ class Tree:
 
     root: bytes
     files: list[bytes] = field(default_factory=list)
+    folders: list[bytes] = field(default_factory=list)
+    """All below the root that have files in or under them."""
     mail_folders: set[bytes] = field(default_factory=set)
     corpora: list[bytes] = field(default_factory=list)
     """The folders that hold a manifest."""
@@ -38,7 +43,7 @@ class Tree:
 
 
 def is_ignored(name: bytes) -> bool:
-    """Hidden files, editors' backups, and what operating systems leave about."""
+    """Return whether a file is hidden, an editor's backup, or left about by an operating system."""
     return (
         name.startswith((b".", b"~$"))
         or name.endswith((b"~", b":Zone.Identifier"))
@@ -56,21 +61,59 @@ def scan(path: str) -> Tree:
     return tree
 
 
-def split_folders(tree: Tree) -> tuple[bytes, bytes] | None:
-    """The folders for training and testing, if that is what the top folders are."""
-    tops = sorted(top[:-1] for top in tree.tops)
-    test = next(filter(_TEST.fullmatch, tops), None)
-    for train in filter(_TRAIN.fullmatch, tops):
-        if test and any(path.startswith(train + b"/") and path.count(b"/") > 1 for path in tree.files):
+def split_folders(tree: Tree, tables: Sequence[bytes]) -> tuple[bytes, bytes] | None:
+    """Find folders for training and testing side by side, at any depth.
+
+    At the top they may be classes, unless they hold folders or tables. Further down they may be two of many
+    folders of a class, unless they hold tables or such folders hold most of the files.
+    """
+    pairs = list(_pairs(tree.folders, _FOLDER_NAME))
+    for train, test in pairs:
+        if any(path.startswith(train) for path in tables):
             return train, test
+        if train in tree.tops and any(path.startswith(train) and path.count(b"/") > 1 for path in tree.files):
+            return train, test
+    nested = tuple(folder for pair in pairs for folder in pair if folder not in tree.tops)
+    if nested and sum(path.startswith(nested) for path in tree.files) > len(tree.files) / 3:
+        return nested[0], nested[1]
     return None
 
 
-def split_tables(tree: Tree) -> list[str]:
-    """The tables for training and testing, if the folder itself holds both."""
-    named = list(filter(None, map(_TABLE.fullmatch, tree.files if b"" in tree.tops else ())))
-    found = [next((each[0] for each in named if kind.fullmatch(each[1])), None) for kind in (_TRAIN, _TEST)]
-    return [] if None in found else [display_name(name) for name in found if name]
+def split_tables(tables: Sequence[bytes]) -> tuple[bytes, bytes] | None:
+    """Find tables for training and testing side by side. Numbered shards are given as a shell pattern."""
+    for train, test in _pairs(tables, _TABLE_NAME):
+        return _shards(train), _shards(test)
+    return None
+
+
+def partitions(path: bytes) -> dict[str, str]:
+    """Return the columns that `key=value` folders stand for, as Hive, Spark and Arrow write them."""
+    if b"=" not in path:
+        return {}
+    from urllib.parse import unquote
+
+    found = filter(None, map(_PARTITION.fullmatch, display_name(path).split("/")[:-1]))
+    return {
+        key: "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for key, value in (m.groups() for m in found)
+    }
+
+
+def _pairs(paths: Sequence[bytes], pattern: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Yield a path named for training and another named for testing, from each folder that has both."""
+    searches = [re.compile(pattern % role) for role in (_TRAIN, _TEST)]
+    found: dict[bytes, tuple[list[bytes], list[bytes]]] = {}
+    for path in paths:
+        start = path.rfind(b"/", 0, -1) + 1
+        for role, search in enumerate(searches):
+            if (search.fullmatch if path.endswith(b"/") else search.search)(path[start:]):
+                found.setdefault(path[:start], ([], []))[role].append(path)
+                break
+    return ((train[0], test[0]) for train, test in found.values() if train and test)
+
+
+def _shards(path: bytes) -> bytes:
+    return re.sub(rb"-\d+-of-\d+[^/]*$", b"-*", path)
 
 
 def _scan(tree: Tree, folder: bytes, above: tuple[tuple[int, int], ...]) -> None:
@@ -93,6 +136,7 @@ def _scan(tree: Tree, folder: bytes, above: tuple[tuple[int, int], ...]) -> None
         tree.mail_folders.update((folder + b"cur/", folder + b"new/"))
         files = [name for name in files if not name.startswith(_MAIL_SERVERS_FILES)]
         others = [name for name in others if name != b"tmp"]
+    before = len(tree.files)
     if files := [folder + name for name in files if not is_ignored(name)]:
         tree.files += files
         tree.tops.add(folder[: folder.find(b"/") + 1])
@@ -101,8 +145,10 @@ def _scan(tree: Tree, folder: bytes, above: tuple[tuple[int, int], ...]) -> None
             _scan(tree, folder + name + b"/", (*above, identity))
         else:
             tree.skipped.append(folder + name)
+    if folder and len(tree.files) > before:
+        tree.folders.append(folder)
 
 
 def _is_maildir(names: list[bytes]) -> bool:
-    """Archives drop empty folders, so `cur` with either of the others will do."""
+    """Recognise a Maildir. Archives drop empty folders, so `cur` with either of the others will do."""
     return b"cur" in names and (b"new" in names or b"tmp" in names)
