@@ -10,7 +10,7 @@ import numpy as np
 from textcat.cluster.graph import Neighborhoods
 from textcat.data.rows import Rows
 from textcat.data.sparse import Index
-from textcat.numeric.splits import identical_rows
+from textcat.numeric.duplicates import identical_rows
 from textcat.options.cluster import ClusterOptions
 from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32

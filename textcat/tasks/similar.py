@@ -15,8 +15,8 @@ from textcat.model.corpus import corpus_like
 from textcat.model.dataset import Dataset
 from textcat.model.matrices import Like
 from textcat.notices import log
+from textcat.numeric.duplicates import identical_rows
 from textcat.numeric.neighbors.matches import Matcher
-from textcat.numeric.splits import identical_rows
 from textcat.options.reading import ReadOptions
 from textcat.options.similar import SimilarOptions
 from textcat.options.spec import Typed
