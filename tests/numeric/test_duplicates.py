@@ -65,7 +65,7 @@ def test_forwarded_quoted_and_signed_messages_stay_with_their_original(length, s
 
 
 def test_many_copies_of_each_text():
-    texts = [f"RT user{n}x{m}: {text} link{n}x{m}" for n, text in enumerate(messages(20, 14)) for m in range(50)]
+    texts = [f"RT u{n}x{m}: {text} l{n}x{m}" for n, text in enumerate(messages(20, 14)) for m in range(50)]
     counts = counts_of(texts, np.arange(1000) // 50 % 2)
     np.testing.assert_array_equal(near_duplicates(counts), in_runs(20, 50))
 

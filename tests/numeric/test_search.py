@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from textcat.data.rows import Rows
 from textcat.data.sparse import Csr
 from textcat.errors import InputError
-from textcat.numeric.neighbors import graph, products
+from textcat.numeric.neighbors import graph, prefixes, products
 from textcat.numeric.neighbors.graph import neighbor_graph
 from textcat.numeric.neighbors.matches import Matcher
 from textcat.numeric.neighbors.search import Search, highest, nearest
@@ -131,6 +131,20 @@ def test_matches_and_components_are_those_of_the_full_table(size, measure_and_li
     np.testing.assert_array_equal(found, near)
     sets = connected_components(near)[1]
     np.testing.assert_array_equal(matcher.components(), np.unique(sets, return_index=True)[1][sets])
+
+
+@given(st.integers(1, 300), st.sampled_from(MEASURES), st.floats(0.3, 0.95), st.booleans())
+def test_prefix_filtering_loses_no_component(size, measure, limit, signed):
+    values = zipf(size, size) * (
+        np.random.default_rng(size).choice([-1, 1, 1, 1], (size, 1)) if signed else 1
+    )
+    rows = as_rows(values[values.any(axis=1)])
+    matcher = Matcher(rows.unit() if measure == "euclidean" else rows, measure, limit)
+    expected = matcher.components()
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in ("FEWEST_ROWS", 1), ("PAIR_COST", 0), ("_PAIRS_PER_BLOCK", 500):
+            patch.setattr(prefixes, name, value)
+        np.testing.assert_array_equal(matcher.components(), expected)
 
 
 @pytest.mark.parametrize(("measure", "limit"), [("cosine", 1), ("dice", 1), ("euclidean", 0)])

@@ -2,6 +2,7 @@
 
 import select
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,12 +70,29 @@ def test_groups(cli):
     assert [row[:2] for row in triples(rows)] == [("d1", 1), ("d4", 1), ("d7", 1), ("d0", 2), ("d3", 2)]
     assert [row["score"] == 1 for row in rows] == [True, False, True, True, True]
     exact = cli.rows("similar", corpus, "--groups", "--similarity", "euclidean", "--max-distance", 0)
-    assert triples(exact) == [("d0", 1, 0), ("d3", 1, 0), ("d1", 2, 0), ("d7", 2, 0)]
+    assert [row[:3] for row in triples(exact)] == [("d0", 1, 0), ("d3", 1, 0), ("d1", 2, 0), ("d7", 2, 0)]
+
+
+def test_groups_hold_retweets_unless_a_limit_is_typed(cli):
+    retweets = Path(__file__).parent.parent / "cases" / "retweet-near-duplicates.csv"
+    rows = cli.rows("similar", retweets, "--groups")
+    assert [row["group"] for row in rows] == np.repeat(range(1, 41), 4).tolist()
+    assert rows[0]["text"] == retweets.read_text().splitlines()[1][:79] + "…"
+    assert cli.rows("similar", retweets, "--groups", "--min-score", 0.95) == []
+    cli("vectorize", retweets, "-o", "m.npz")
+    from_matrix = cli.rows("similar", "m.npz", "--groups")
+    assert [(row["id"], row["text"]) for row in from_matrix] == [(row["id"], "") for row in rows]
+
+
+def test_groups_show_the_visible_text_and_heed_stop_words(cli):
+    texts = ["", "I did get my card", "I did not get my card", "<p>I did\n<b>get</b> my card</p>", "tax"]
+    rows = cli.rows("similar", cli.corpus("c.jsonl", texts), "--groups")
+    assert triples(rows) == [("d1", 1, 1, "I did get my card"), ("d3", 1, 1, "I did get my card")]
 
 
 def test_a_group_of_very_many_copies(cli):
     rows = cli.rows("similar", cli.corpus("c.jsonl", ["out of office"] * 100_000 + ["tax"]), "--groups")
-    assert triples(rows) == [(f"d{n}", 1, 1) for n in range(100_000)]
+    assert triples(rows) == [(f"d{n}", 1, 1, "out of office") for n in range(100_000)]
 
 
 def test_two_documents_can_be_compared(cli):

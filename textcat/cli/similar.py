@@ -2,12 +2,15 @@ import click
 
 from textcat.cli.common import PATH, Run, command, json_option, output_option
 from textcat.errors import UsageError
+from textcat.io.write.names import TABLE
 from textcat.notices import log, plural
 from textcat.options.features import FeatureOptions
 from textcat.options.run import PresetOption, SchedulerOption, SeedOption
 from textcat.options.similar import SimilarOptions
 from textcat.options.spec import build
 from textcat.options.text import TextOptions
+
+TEXT_WIDTH = 80
 
 
 @command(SimilarOptions, PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption)
@@ -18,7 +21,7 @@ from textcat.options.text import TextOptions
     metavar="INPUT",
     help="Find the neighbours of these documents instead.",
 )
-@output_option("the table, as CSV for x.csv")
+@output_option("the table: TSV, or as x.csv or x.xlsx", TABLE)
 @json_option
 def similar(run: Run, query: tuple[str, ...], output: str | None, as_json: bool) -> None:
     """Find nearest documents, or sets of near-duplicates.
@@ -26,12 +29,19 @@ def similar(run: Run, query: tuple[str, ...], output: str | None, as_json: bool)
     \b
       textcat similar mail/ --top 3
       textcat similar mail/ --query new.txt
-      textcat similar mail/ --groups --min-score 0.95
+      textcat similar mail/ --groups
     """
     from textcat.io.formats.results import open_results
     from textcat.io.read.reader import Documents, open_input
-    from textcat.model.dataset import read_dataset
-    from textcat.tasks.similar import fit_for_comparing, group_rows, neighbor_rows, query_source
+    from textcat.report.tables import start_of
+    from textcat.tasks.similar import (
+        RowBatches,
+        fit_for_comparing,
+        group_rows,
+        neighbor_rows,
+        query_source,
+        read_for_comparing,
+    )
 
     options, source = build(SimilarOptions, run.typed), run.source
     if query and options.groups:
@@ -41,15 +51,14 @@ def similar(run: Run, query: tuple[str, ...], output: str | None, as_json: bool)
     run.check_outputs(output, also_read=query)
     opened = open_input(source, any_tree=True)
     asking = open_input(query_source(query, source), any_tree=True) if query else None
-    dataset = read_dataset(opened, run.typed, "textbook")
+    dataset, starts = read_for_comparing(opened, run.typed, options)
     fitted = fit_for_comparing(dataset, run.typed, run.seed, queried=bool(query))
-    table = (
-        group_rows(dataset, fitted, options)
-        if options.groups
-        else neighbor_rows(dataset, fitted, asking, options)
-    )
-    columns, written = ["id", "group" if options.groups else "neighbor", "score"], 0
-    live = isinstance(asking, Documents) and asking.live
+    if options.groups:
+        columns, groups = ["id", "group", "score", "text"], group_rows(dataset, fitted, starts, options)
+        table: RowBatches = ([(*row, start_of(text, TEXT_WIDTH)) for *row, text in rows] for rows in groups)
+    else:
+        columns, table = ["id", "neighbor", "score"], neighbor_rows(dataset, fitted, asking, options)
+    live, written = isinstance(asking, Documents) and asking.live, 0
     with open_results(output, columns, as_json=as_json, live=live) as results:
         for rows in table:
             results.write(rows)

@@ -6,7 +6,6 @@ from textcat.errors import UsageError
 from textcat.options.spec import SWITCH, choice, integer, number, option
 
 DEFAULT_TOP = 5
-NEAR_DUPLICATE = 0.9
 _ANY_OVERLAP = 1e-30
 _ANY_DISTANCE = 1e30
 
@@ -21,12 +20,12 @@ class SimilarOptions:
     min_score: float | None = option(
         None,
         number(-1, 1),
-        f"List only pairs at least this similar. With --groups, {NEAR_DUPLICATE} by default.",
+        "List only pairs at least this similar. With --groups, join those, copies or not.",
     )
     max_distance: float | None = option(
         None, number(0, _ANY_DISTANCE), "With --similarity euclidean, list only pairs at most this far apart."
     )
-    groups: bool = option(False, SWITCH, "List sets of near-duplicates, not pairs.")
+    groups: bool = option(False, SWITCH, "List sets of copies and near-duplicates, not pairs.")
     similarity: str = option(
         "cosine", choice("cosine", "dice", "euclidean"), "The score. With euclidean it is a distance."
     )
@@ -47,6 +46,11 @@ class SimilarOptions:
             raise UsageError("--top does nothing with --groups; --min-score says how near their members are")
 
     @property
+    def finds_copies(self) -> bool:
+        """Whether groups follow the rule for near-duplicates, and not a limit on the score."""
+        return self.groups and self.min_score is None and self.max_distance is None
+
+    @property
     def most(self) -> int | None:
         """How many neighbours a document may have."""
         limited = self.min_score is not None or self.max_distance is not None
@@ -57,6 +61,4 @@ class SimilarOptions:
         """The least similarity, or the greatest distance."""
         if self.similarity == "euclidean":
             return _ANY_DISTANCE if self.max_distance is None else self.max_distance
-        if self.min_score is None:
-            return NEAR_DUPLICATE if self.groups else _ANY_OVERLAP
-        return self.min_score
+        return _ANY_OVERLAP if self.min_score is None else self.min_score

@@ -12,8 +12,11 @@ import numpy as np
 from textcat.data.ragged import Ragged
 from textcat.data.rows import Rows, reciprocal
 from textcat.data.sparse import Index
+from textcat.numeric.duplicates import join
+from textcat.numeric.neighbors.prefixes import Prefixes
 from textcat.numeric.neighbors.products import pair_products
 from textcat.numeric.neighbors.search import Search, highest
+from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F64, I32, F32x2
 from textcat.runtime.parallel import parallel_map
 
@@ -34,8 +37,12 @@ class Matcher:
 
     def __init__(self, corpus: Rows, measure: str, limit: float) -> None:
         self._corpus, self._measure, self._limit = corpus, measure, limit
-        self._search, self._squares = Search(corpus, measure), _squares(corpus)
+        self._squares = _squares(corpus)
         self._sign = 1 if measure == "euclidean" else -1
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._corpus, self._measure)
 
     def matches(self, queries: Rows | None, top: int | None) -> Iterator[Matches]:
         """Block by block, each query's matches from the nearest on. With no queries, the corpus asks."""
@@ -54,18 +61,23 @@ class Matcher:
 
         return parallel_map(match, self._search.blocks(len(asking)))
 
-    def components(self) -> I32:
+    def components(self) -> Index:
         """For each row, the first of the rows that a chain of matches joins it to."""
-        firsts, spans = np.arange(len(self._corpus), dtype=np.int32), self._search.blocks(len(self._corpus))
+        firsts: Index = np.arange(len(self._corpus))
+        prefixes = Prefixes.if_faster(self._corpus, self._least_cosine() - _SEARCH_ERROR)
+        spans = prefixes.blocks() if prefixes else self._search.blocks(len(self._corpus))
 
         def propose(span: tuple[int, int]) -> tuple[Index, I32]:
+            if prefixes:
+                return prefixes.pairs(span)
             earlier = self._search.table(None, span, span[1])
             return self._near_limit(self._corpus.span(*span), earlier)
 
         for (start, stop), (askers, rows) in zip(spans, parallel_map(propose, spans), strict=True):
             apart = firsts[askers + start] != firsts[rows]
             found = self._verify(self._corpus.span(start, stop), askers[apart], rows[apart])
-            firsts = _join(firsts, found.queries + start, found.rows)
+            if len(found.rows):
+                firsts = join(firsts, found.queries + start, found.rows)
         return firsts
 
     def scores(self, block: Rows, askers: Index, rows: I32) -> F32:
@@ -81,6 +93,13 @@ class Matcher:
             squares = ours + theirs - 2 * products
             scores = np.sqrt(np.where(squares > _CANCELLATION * (ours + theirs), squares, 0))
         return scores.astype(np.float32)
+
+    def _least_cosine(self) -> float:
+        """A cosine that every match reaches. Dice's coefficient is never above a positive cosine."""
+        if self._measure != "euclidean":
+            return self._limit
+        shortest = self._squares.min(initial=np.inf)
+        return float(np.sqrt(1 - self._limit**2 / shortest)) if shortest > self._limit**2 else 0.0
 
     def _near_limit(self, block: Rows, table: F32x2) -> tuple[Index, I32]:
         """The cells of the search's table that may be within the limit."""
@@ -101,13 +120,3 @@ class Matcher:
 
 def _squares(rows: Rows) -> F64:
     return pair_products(rows, rows, Ragged(np.arange(len(rows) + 1), np.arange(len(rows), dtype=np.int32)))
-
-
-def _join(firsts: I32, left: Index, right: Index) -> I32:
-    """Merge the sets of these pairs, given and giving each row's first fellow."""
-    while (apart := firsts[left] != firsts[right]).any():
-        left, right = firsts[left[apart]], firsts[right[apart]]
-        np.minimum.at(firsts, np.maximum(left, right), np.minimum(left, right))
-        while ((further := firsts[firsts]) != firsts).any():
-            firsts = further
-    return firsts
