@@ -52,6 +52,18 @@ def put(path, content):
     return path
 
 
+def put_workbook(path, **sheets):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
 def put_tree(root, files):
     for name, content in files.items():
         put(root / name, content)

@@ -4,17 +4,20 @@ import gzip
 import io
 import json
 import lzma
-import sys
 
-import openpyxl
 import pytest
-from corpus_helpers import opened, put, read, refusal
+from corpus_helpers import documents_of, opened, put, read, refusal
 from hypothesis import given
 from hypothesis import strategies as st
 
 from textcat.data.document import BATCH_BYTES, BATCH_DOCUMENTS
+from textcat.errors import InputError
+from textcat.io.read.columns import column_values
 from textcat.io.read.delimited import read_rows
-from textcat.io.read.source import Table
+from textcat.io.read.detect import decide, read_part
+from textcat.io.read.source import Job, Table
+from textcat.io.read.stream import Stream
+from textcat.options.reading import ReadOptions
 
 CLEAN = [("1", ("food",), "Café, please"), ("2", ("sport",), 'a "goal"')]
 CSV = 'text,label\n"Café, please",food\n"a ""goal""",sport\n'
@@ -197,42 +200,72 @@ def test_half_an_emoji_is_replaced(tmp_path):
     assert read(put(tmp_path / "t.jsonl", '{"text":"a \\ud83d"}\n'))[0][2] == "a \ufffd"
 
 
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
+def test_spaces_before_a_bare_cell_are_kept_and_around_a_quoted_one_dropped(tmp_path):
+    path = put(tmp_path / "t.csv", 'label,text\na,  bare\nb, "x, ""y"" , z" \nc,"one, "\n')
+    assert [text for *_, text in read(path)] == ["  bare", 'x, "y" , z', "one, "]
 
 
-def test_a_workbook_is_read_from_the_sheet_with_the_header(tmp_path):
-    rows = [["Report"], [], ["ID", "Text", "Label"], [10, "a", 1], [], [11, 5, "007"]]
-    path = workbook(tmp_path / "t.xlsx", notes=[["read me first"]], data=rows)
-    assert read(path) == [("10", ("1",), "a"), ("11", ("007",), "5")]
-    assert "cell A2" in refusal(workbook(path, data=[["id", "text"], [12345678901234567, "a"]]))
-    assert "not a readable workbook" in refusal(put(path, path.read_bytes()[:900]))
+NUMBERS = ["123456789012345678901234567890", "0.10000000000000000001", "1.10", "1E3", "1e999", "Infinity"]
 
 
-def test_a_merged_label_belongs_to_each_of_its_rows(tmp_path):
-    book = openpyxl.Workbook()
-    for row in [[], [None, "label", "text"], [None, "x", "a"], [None, None, "b"]]:
-        book.active.append(row)
-    book.active.merge_cells("B3:B4")
-    book.save(tmp_path / "t.xlsx")
-    assert read(tmp_path / "t.xlsx") == [("1", ("x",), "a"), ("2", ("x",), "b")]
+@pytest.mark.parametrize("name", ["t.jsonl", "t.json"])
+@pytest.mark.parametrize("typed", NUMBERS)
+def test_an_origin_keeps_a_number_as_typed(tmp_path, name, typed):
+    row = f'{{"text": "\\ud83d\\ude00", "label": 1.50, "n": {typed}, "deep": [{{"n": {typed}}}], "i": 7}}'
+    path = put(tmp_path / name, f"[{row}]" if name == "t.json" else row)
+    (document,) = documents_of(opened(path, origins=True))
+    cells = document.origin.cells
+    assert (cells["n"].typed, cells["deep"][0]["n"].typed, cells["i"]) == (typed, typed, 7)
+    assert cells["n"].exact == (typed in ("1.10", "1E3"))
+    assert [document[:3]] == read(path) == [("1", ("1.5",), "\U0001f600")]
 
 
-def test_parquet(tmp_path):
-    pyarrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
-    parquet.write_table(pyarrow.table(COLUMNS), tmp_path / "t.parquet")
-    assert read(tmp_path / "t.parquet") == CLEAN
+def test_a_named_column_is_taken_from_the_origins(tmp_path):
+    def values(name, content, column):
+        found = documents_of(opened(put(tmp_path / name, content), origins=True))
+        return column_values(found, column, "--group-column", name)
+
+    assert values("t.csv", "text,Customer No\na,7\nb,\n", "customer_no") == ["7", ""]
+    assert values("t.csv", "text,who\na,7\n", "2") == ["7"]
+    assert values("t.jsonl", '{"text":"a"}\n{"who":7,"text":"b"}\n', "who") == [None, 7]
+    for name, content, message in [
+        ("t.csv", "text,x\na,b\n", "no column 'who' for --group-column"),
+        ("t.jsonl", '{"text":"a"}\n', "no column 'who' for --group-column"),
+        ("t.txt", "plain", "--group-column needs a table"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            values(name, content, "who")
 
 
-def test_parquet_without_its_library_names_the_fix(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "pip install pyarrow" in refusal(put(tmp_path / "t.parquet", b"PAR1"))
+def part_of(path, **job):
+    stream = Stream(str(path))
+    return read_part(stream, decide(stream, ReadOptions()), Job(ReadOptions(), **job))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text", "columns"),
+    [
+        ("t.csv", "text,NOTE\nother,mine\n", "mine", ("NOTE",)),
+        ("t.csv", "Export;\nNr;Note\n1;mine\n", "mine", ("Note",)),
+        ("t.jsonl", '{"text":"other","note":"mine"}\n', "mine", ("note",)),
+        ("t.csv", "subject,body\ns,b\n", "s\nb", ("subject", "body")),
+    ],
+)
+def test_remembered_text_columns_hold_where_a_table_has_them(tmp_path, name, content, text, columns):
+    part = part_of(put(tmp_path / name, content), remembered_texts=("Note",))
+    assert [document.text for batch in part.batches for document in batch] == [text]
+    assert part.text_columns == columns
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("t.csv", "text,year\na,1999\n"), ("t.jsonl", '{"text":"a","year":"1999"}\n')]
+)
+def test_constant_columns_join_the_rows_but_yield_to_their_own(tmp_path, name, content):
+    constants = (("year", "2020"), ("label", "neg"))
+    part = part_of(put(tmp_path / name, content), origins=True, constants=constants)
+    found = [document for batch in part.batches for document in batch]
+    assert [document[:3] for document in found] == [("1", ("neg",), "a")]
+    assert [column_values(found, key, "", "") for key, _ in constants] == [["1999"], ["neg"]]
 
 
 def test_batches_are_bounded(tmp_path):

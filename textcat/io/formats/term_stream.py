@@ -64,7 +64,7 @@ def _documents(blocks: Iterable[Records], recipe: Recipe, job: Job) -> Iterator[
         batch = []
         for record in block.objects():
             if record.get("recipe") != recipe or record.get("version") != VERSION:
-                _refuse(record, recipe, block)
+                _check_alike(record, recipe, block)
             try:
                 terms = record["terms"]
                 text = terms if isinstance(terms, str) else " ".join(terms)
@@ -75,6 +75,6 @@ def _documents(blocks: Iterable[Records], recipe: Recipe, job: Job) -> Iterator[
         yield batch
 
 
-def _refuse(record: dict[str, Any], recipe: Recipe, block: Records) -> None:
+def _check_alike(record: dict[str, Any], recipe: Recipe, block: Records) -> None:
     check_same_recipe(recipe, record["recipe"] if is_term_record(record) else None, block.place(record))
     check_version(record, block.place(record))

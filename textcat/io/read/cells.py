@@ -16,13 +16,14 @@ Column = Callable[[int], list[Any]]
 
 EXACT_FLOATS = 2**53
 
-_ITEM = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++(?:\.\d*+)?(?:e[+-]\d++)?|True|False|None|nan"""
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ITEM = rf"{_QUOTED}|-?\d++(?:\.\d*+)?(?:e[+-]\d++)?|True|False|np\.True_|np\.False_|None|nan"
 _ITEMS = rf"\s*+(?:(?:{_ITEM}|np\.\w++\((?:{_ITEM})\))(?:\s*+,\s*+|\s++|(?=[])}}])))*+"
 _SPELLED_LIST = re.compile(
     rf"(?:array|tensor)\(\[({_ITEMS})\][^()]*+\)|\[({_ITEMS})\]|\{{({_ITEMS})\}}|(?:c|(?=.*,))\(({_ITEMS})\)"
 )
 _LIST_STARTS = ("[", "{", "(", "c(", "array(", "tensor(")
-_CONSTANTS = {"True": True, "False": False, "None": None, "nan": None}
+_CONSTANTS = {"True": True, "False": False, "np.True_": True, "np.False_": False, "None": None, "nan": None}
 
 
 class CellError(ValueError):
@@ -132,6 +133,8 @@ def as_labels(cell: Any, separator: str | None = None, typed_by_hand: bool = Fal
 
 def spelled_list(cell: str) -> Any:
     """Parse a list or an object as JSON, Python, numpy or R prints it. Other text comes back as it is."""
+    if cell in ("()", "set()"):
+        return []
     if not cell.startswith(_LIST_STARTS):
         return cell
     with suppress(orjson.JSONDecodeError):

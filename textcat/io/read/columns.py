@@ -35,8 +35,14 @@ class Layout(NamedTuple):
 
 
 def plain(name: str) -> str:
-    """A column's name without what varies between people: letter case, padding, spaces for underscores."""
+    """Strip a column's name of what varies between people: letter case, padding, spaces for underscores."""
     return re.sub(r"[\s-]+", "_", name.strip().lstrip("#").strip().casefold())
+
+
+def original_name(name: str) -> str:
+    """Undo the number that pandas gives a repeated label column: `Labels.1` was `Labels`."""
+    stem, _, number = name.rpartition(".")
+    return stem if number.isdecimal() and plain(stem) in ALL_LABELS else name
 
 
 def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
@@ -120,12 +126,6 @@ def find_id(names: Sequence[str], options: ReadOptions, place: str, known: Seque
     return _best(_untyped_columns(names, options), [(name,) for name in known], "--id-column", names, place)
 
 
-def find_label_and_id(
-    names: Sequence[str], options: ReadOptions, place: str
-) -> tuple[int | None, int | None]:
-    return next(iter(find_labels(names, options, place)), None), find_id(names, options, place)
-
-
 def locate(typed: str, flag: str, names: Sequence[str], place: str) -> int:
     first, *others = locate_all(typed, flag, names, place)
     if others:
@@ -140,7 +140,7 @@ def locate_all(typed: str, flag: str, names: Sequence[str], place: str) -> list[
 
 
 def matching(typed: str, names: Sequence[str]) -> list[int]:
-    """The columns with that very name, else with that number, else with that name in any letter case."""
+    """Find the columns with that very name, else with that number, else with that name in any letter case."""
     found = [n for n, name in enumerate(names) if name == typed]
     if not found and typed.isdecimal() and 1 <= int(typed) <= len(names):
         return [int(typed) - 1]
@@ -188,9 +188,7 @@ def _run(typed: str, names: Sequence[str], place: str) -> Sequence[int]:
 
 
 def _with_repeats(column: int, names: Sequence[str]) -> tuple[int, ...]:
-    """A column and those that repeat its name, also as pandas renames them: `Labels.1`."""
-    repeats = re.compile(rf"{re.escape(names[column])}(?:\.\d+)?").fullmatch
-    return tuple(n for n, name in enumerate(names) if repeats(name))
+    return tuple(n for n, name in enumerate(names) if names[column] in (name, original_name(name)))
 
 
 def _untyped_columns(names: Sequence[str], options: ReadOptions) -> dict[int, str]:

@@ -16,7 +16,7 @@ from textcat.io.read.cells import (
     convert_cells,
     spelled_list,
 )
-from textcat.io.read.columns import find_labels, listing, plain
+from textcat.io.read.columns import find_labels, listing, original_name, plain
 from textcat.options.reading import ReadOptions
 
 _BITS = {0: False, 1: True, "0": False, "1": True, "0.0": False, "1.0": True}
@@ -148,7 +148,7 @@ class LabelColumns:
         self.numbers = tuple(find_labels(names, options, place) if numbers is None else numbers)
         self._names = [names[n].strip() or str(n + 1) for n in self.numbers]
         self._cells = [LabelCells(options, typed_by_hand, n) for n in self.numbers]
-        self._flags = None if len(set(self._names)) > 1 else False
+        self._flags = None if len(set(map(original_name, self._names))) > 1 else False
         answers = (n for n, name in enumerate(names) if plain(name) == "answer" and n not in self.numbers)
         self._answer = next(answers, None)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from textcat.data.document import Document, Labels
 from textcat.errors import InputError
 from textcat.io.read.cells import CellError, as_name, as_string, convert_cells
-from textcat.io.read.columns import ALL_LABELS, IDS, KNOWN, find_id, find_labels, listing, matching, plain
+from textcat.io.read.columns import ALL_LABELS, IDS, KNOWN, LABELS, find_id, find_labels, listing, matching, plain
 from textcat.io.read.delimited import EXCEL_SEPARATOR, find_dialect, read_rows
 from textcat.io.read.detect import SUFFIXES, decide, suffix_of
 from textcat.io.read.header import SAMPLE_ROWS, TITLE_ROWS, may_be_name, recurs
@@ -48,7 +48,7 @@ def read_label_file(options: ReadOptions) -> LabelFile:
         rows = [row for row in table if any(cell != "" and cell is not None for cell in row)]
         header, own = _find_header(rows, options)
         if header is None:
-            pairs = _ids_and_labels([row[:1] + _as_one_cell(row[1:]) for row in rows], ["id", "label"], own)
+            pairs = _ids_and_labels([row[:1] + _as_one_cell(row[1:], own) for row in rows], ["id", "label"], own)
         else:
             names = _names(rows[header])
             pairs = _ids_and_labels([row for row in rows[header + 1 :] if row != rows[header]], names, own)
@@ -69,13 +69,14 @@ def labels_by_row(options: ReadOptions) -> list[Labels]:
         if suffix_of(path) in SUFFIXES:
             rows = [row for table in _tables(options) for row in table]
             names = _names(rows[0]) if rows else []
-            if labels := LabelColumns(names, options, path, typed_by_hand=True):
+            labels = LabelColumns(names, options, path, typed_by_hand=True)
+            if labels and (len(names) > 1 or options.label_column or plain(names[0]) in LABELS):
                 return labels.read(lambda n: _column(rows[1:], n))
             if SUFFIXES[suffix_of(path)] not in ("csv", "tsv"):
                 raise InputError(f"--labels {path}: give --label-column; its columns are {listing(names)}")
         stream = Stream(path)
         stream.as_text(options)
-        cells = [_as_one_cell(line.split("\t"))[0] for _, lines in split_lines(stream) for line in lines]
+        cells = [_as_one_cell(line.split("\t"), options)[0] for _, lines in split_lines(stream) for line in lines]
         return LabelCells(options, typed_by_hand=True).read(cells)
     except CellError as error:
         raise InputError(f"--labels {path}, label {error.row + 1:,}: {error}") from None
@@ -111,7 +112,7 @@ def _find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, Rea
             own.id_column or known & set(_ID_NAMES),
             own.label_column or known & set(ALL_LABELS),
         )
-        if has_id and has_label:
+        if has_id and has_label and not (number and _ID_MARKS.search(names[0])):
             return number, own
     if sample and (_own_columns(sample[0], options, bare, by_number=False) != bare or _is_header(sample)):
         return 0, _own_columns(sample[0], options, bare, by_number=True)
@@ -135,6 +136,8 @@ def _is_header(sample: list[list[str]]) -> bool:
         return True
     if _ID_MARKS.search(first[0]) or any(recurs(first, n, rest) for n in range(1, len(first))):
         return False
+    if len(first) == 2 and plain(first[1]) in IDS:
+        return True
     numbered = bool(rest) and all(_ID_MARKS.search(row[0]) for row in rest)
     prose = any(len(cell.split()) > 4 for row in rest for cell in row[1:])
     names = all(map(may_be_name, first[1:])) and all(len(row) <= len(first) for row in rest)
@@ -153,7 +156,7 @@ def _ids_and_labels(rows: list[Row], names: list[str], options: ReadOptions) -> 
         raise InputError(f"{place}: say which columns to read with {flags}; it has {listing(names)}")
     if numbers == (len(names) - 1,):  # more labels may follow the last one
         rows = [
-            row[: numbers[0]] + _as_one_cell(row[numbers[0] :]) if len(row) > len(names) else row
+            row[: numbers[0]] + _as_one_cell(row[numbers[0] :], options) if len(row) > len(names) else row
             for row in rows
         ]
     ids = _column(rows, id)
@@ -166,9 +169,11 @@ def _ids_and_labels(rows: list[Row], names: list[str], options: ReadOptions) -> 
         raise InputError(f"{place}, id {as_string(ids[error.row])!r}: {error}") from None
 
 
-def _as_one_cell(cells: Row) -> Row:
+def _as_one_cell(cells: Row, options: ReadOptions) -> Row:
     """Gather a row's labels into one cell, which is a list if there are several."""
     filled = [cell.strip() if type(cell) is str else cell for cell in cells if as_string(cell).strip()]
+    if len(filled) > 1 and options.label_separator:
+        return [options.label_separator.join(map(as_string, filled))]
     return [filled if len(filled) > 1 else filled[0] if filled else None]
 
 

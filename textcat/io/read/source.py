@@ -110,7 +110,11 @@ def documents(
 
 
 def check_same_recipe(first: Recipe | None, other: Recipe | None, place: str) -> None:
-    """Refuse `other`, met at `place`, unless it was made as the documents before it were."""
+    """Refuse `other`, met at `place`, unless it was made as the documents before it were.
+
+    The names of the columns that the texts came from do not matter.
+    """
+    first, other = (recipe and {**recipe, "text_columns": None} for recipe in (first, other))
     if first == other:
         return
     if first is None or other is None:
