@@ -136,7 +136,9 @@ def test_what_python_callers_hold():
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl", "xlsx"])
-@pytest.mark.parametrize(("yes", "no"), [(1, 0), (1.0, 0.0), (True, False), ("Yes", "no"), ("Y", "N")])
+@pytest.mark.parametrize(
+    ("yes", "no"), [(1, 0), (1.0, 0.0), (True, False), ("Yes", "no"), ("Y", "N"), ("1,00", "0E+00")]
+)
 def test_each_column_of_flags_is_a_label(tmp_path, format, yes, no):
     rows = [
         ["text", "a", "b", "c"],
@@ -173,6 +175,11 @@ def test_ticks_are_flags_and_other_numbers_are_refused(tmp_path):
 def test_several_columns_may_hold_names(tmp_path, header, typed):
     path = put(tmp_path / "t.csv", f"text,{header}\nw,a,\nw,a,b\nw,b,b\nw,,\nw,[],\n")
     assert labels_of(path, label_column=typed) == [A, AB, B, (), NO_LABEL]
+
+
+@pytest.mark.parametrize("content", ["text,l1,l2\nw,0,0\nw,1,2\n", "text,a,b\nw,Y,N\nw,N,?\n"])
+def test_a_stray_cell_does_not_turn_flags_into_labels(tmp_path, content):
+    assert "line 3" in refusal(put(tmp_path / "t.csv", content), label_column="2..3")
 
 
 def test_columns_of_like_names_may_hold_class_numbers(tmp_path):

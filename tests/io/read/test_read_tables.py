@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+from datetime import UTC, datetime
 
 import pytest
 from corpus_helpers import documents_of, opened, put, read, refusal
@@ -228,6 +229,9 @@ def test_a_named_column_is_taken_from_the_origins(tmp_path):
     assert values("t.csv", "text,Customer No\na,7\nb,\n", "customer_no") == ["7", ""]
     assert values("t.csv", "text,who\na,7\n", "2") == ["7"]
     assert values("t.jsonl", '{"text":"a"}\n{"who":7,"text":"b"}\n', "who") == [None, 7]
+    mbox = "From a Mon Jan  1 10:00:00 2024\nFrom: Al <A@x.org>\ndate: 2 Jan 2024 09:30 +0000\n\nhi\n"
+    assert values("t.mbox", mbox, "from") == ["a@x.org"]
+    assert values("t.mbox", mbox, "Date") == [datetime(2024, 1, 2, 9, 30, tzinfo=UTC)]
     for name, content, message in [
         ("t.csv", "text,x\na,b\n", "no column 'who' for --group-column"),
         ("t.jsonl", '{"text":"a"}\n', "no column 'who' for --group-column"),

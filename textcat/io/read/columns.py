@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from textcat.data.document import Document
 from textcat.errors import InputError
-from textcat.io.read.source import Job, RowOrigin
+from textcat.io import limits
+from textcat.io.read.source import Job, MailOrigin, RowOrigin
 from textcat.notices import some
 from textcat.options.reading import NO_COLUMN, ReadOptions, run_ends
 
@@ -150,23 +152,40 @@ def matching(typed: str, names: Sequence[str]) -> list[int]:
 def column_values(documents: Sequence[Document], typed: str, flag: str, place: str) -> list[Any]:
     """Get each document's cell in a column, as the table holds it, or None where a row lacks the key.
 
-    The documents must have been opened with `origins=True`.
+    The headers of an mbox count as columns. The documents must have been opened with `origins=True`.
     """
-    keys: dict[tuple[str, ...], Any] = {}
+    numbers: dict[tuple[str, ...], int | None] = {}
     values = []
     for document in documents:
-        if not isinstance(document.origin, RowOrigin):
+        if isinstance(document.origin, MailOrigin):
+            cells, names = _mail_headers(document.origin.message), None
+        elif isinstance(document.origin, RowOrigin):
+            cells, names = document.origin.cells, document.origin.table.names
+        else:
             raise InputError(f"{place}: {flag} needs a table, and document {document.id} is no row of one")
-        table, cells = document.origin
-        names = tuple(cells if isinstance(cells, dict) else table.names or [""] * len(cells))
-        if names not in keys:
-            absent = isinstance(cells, dict) and not matching(typed, names)
-            keys[names] = None if absent else locate(typed, flag, names, place)
-        n = keys[names]
-        values.append(None if n is None else cells[names[n]] if isinstance(cells, dict) else cells[n])
-    if set(keys.values()) == {None}:
-        locate(typed, flag, next(iter(keys)), place)
+        keys = tuple(cells if isinstance(cells, dict) else names or [""] * len(cells))
+        if keys not in numbers:
+            absent = isinstance(cells, dict) and not matching(typed, keys)
+            numbers[keys] = None if absent else locate(typed, flag, keys, place)
+        n = numbers[keys]
+        values.append(None if n is None else cells[keys[n] if isinstance(cells, dict) else n])
+    if set(numbers.values()) == {None}:
+        locate(typed, flag, next(iter(numbers)), place)
     return values
+
+
+def _mail_headers(message: bytes) -> Any:
+    """Read a mail's headers, with its date as a datetime and its sender as a bare address."""
+    from email.parser import HeaderParser
+    from email.utils import parseaddr, parsedate_to_datetime
+
+    parsed = HeaderParser().parsestr(message[: limits.SAMPLE_BYTES].decode(errors="replace").lstrip())
+    headers: dict[str, Any] = {name.title(): value for name, value in parsed.items()}
+    with suppress(KeyError, ValueError, OverflowError):
+        headers["Date"] = parsedate_to_datetime(headers["Date"])
+    with suppress(KeyError, RecursionError):
+        headers["From"] = parseaddr(headers["From"])[1].lower() or headers["From"]
+    return headers
 
 
 def listing(cells: Sequence[str]) -> str:

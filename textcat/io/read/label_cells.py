@@ -20,10 +20,10 @@ from textcat.io.read.columns import find_labels, listing, original_name, plain
 from textcat.options.reading import ReadOptions
 
 _BITS = {0: False, 1: True, "0": False, "1": True, "0.0": False, "1.0": True}
-_FLAG_WORDS = (("1", "0"), ("1.0", "0.0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"))
+_FLAG_WORDS = (("1", "0"), ("yes", "no"), ("y", "n"), ("t", "f"))
 _TICKS = ("x", "✓", "✔")
 _FLAGS = {word: word == yes for yes, no in _FLAG_WORDS for word in (yes, no)} | dict.fromkeys(_TICKS, True)
-_NO_NAME = re.compile(r"-?\d+(?:[.,]\d+)?(?:e-\d+)?|true|false|yes|no")
+_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?:e[+-][0-9]+)?")
 _BARE_VECTOR = re.compile(r"[01](?:, ?|[ ;|])[01](?:(?:, ?|[ ;|])[01])+")
 _BARE_LIST = re.compile(r"\[[^][]*(?:,|\d \.\.\. )[^][]*\]|\{[^{}]*,[^{}]*\}")
 _SHEET_ERRORS = frozenset(("#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"))
@@ -162,7 +162,7 @@ class LabelColumns:
         if self._flags is None:
             self._flags = self._hold_flags(columns)
         if self._flags:
-            flags = [convert_cells(cells, _flag, n) for cells, n in zip(columns, self.numbers, strict=True)]
+            flags = [_flags_in(cells, n) for cells, n in zip(columns, self.numbers, strict=True)]
             return [
                 tuple(compress(self._names, row)) or (NO_LABEL if False in row else ())
                 for row in zip(*flags, strict=True)
@@ -171,12 +171,20 @@ class LabelColumns:
         return found[0] if len(found) == 1 else list(map(joined, zip(*found, strict=True)))
 
     def _hold_flags(self, columns: list[list[Any]]) -> bool | None:
-        """Numbers in columns of unlike names are meant as flags too, and are refused if they are none."""
-        words = _words(chain.from_iterable(columns))
-        if not words:
-            return None
+        """Whether the columns are meant as flags, though a cell may be amiss; None if all are blank.
+
+        Besides columns that are all flags, those are where a row has a flag twice, which it would not do
+        with a label, and columns of unlike names that hold numbers or flags.
+        """
+        words = list(map(_words, columns))
+        distinct = set(chain.from_iterable(words)) - {""}
+        if not distinct or _are_flags(distinct):
+            return bool(distinct) or None
+        flags = distinct.intersection(_FLAGS)
+        if any(row.count(flag) > 1 for row in zip(*words, strict=True) for flag in flags):
+            return True
         alike = len({plain(name).rstrip("0123456789._") for name in self._names}) == 1
-        return _are_flags(words) or (not alike and any(map(_NO_NAME.fullmatch, words)))
+        return not alike and (any(map(_NUMBER.fullmatch, distinct)) or any(map(_are_flags, words)))
 
 
 def label_hint(names: Sequence[str], column: Column) -> str:
@@ -253,36 +261,47 @@ def _vector_positions(values: list[Any]) -> list[str] | None:
 
 
 def _word(cell: Any) -> str:
-    return "?" if isinstance(cell, list | dict) else str(cell if cell == cell else "").strip().casefold()
+    """Spell a cell as flags are compared: in lower case, and 1.00 or True as 1."""
+    word = "" if cell is None or cell != cell else str(cell).strip().casefold()
+    if _NUMBER.fullmatch(word) and (number := float(word.replace(",", "."))) in (0, 1):
+        return str(int(number))
+    return {"true": "1", "false": "0"}.get(word, word)
 
 
-def _words(cells: Iterable[Any]) -> set[str]:
-    """The distinct spellings of the cells that are not blank."""
-    return {_word(cell) for cell in cells if cell is not None} - {""}
+def _words(cells: list[Any]) -> list[str]:
+    """`_word` of each cell, found once for each value."""
+    try:
+        words = {cell: _word(cell) for cell in set(cells)}
+    except TypeError:
+        return list(map(_word, cells))
+    return list(map(words.__getitem__, cells))
 
 
-def _are_flags(words: set[str]) -> bool:
-    numeric = {*_BITS, "true", "false"}
-    return bool(words) and any(words <= set(kind) for kind in (numeric, *_FLAG_WORDS, _TICKS))
+def _are_flags(words: Iterable[str]) -> bool:
+    filled = set(words) - {""}
+    return bool(filled) and any(filled.issubset(kind) for kind in (*_FLAG_WORDS, _TICKS))
 
 
-def _flag(cell: Any) -> bool | None:
-    word = "" if cell is None else _word(float(cell) if isinstance(cell, float) else cell)
-    if word and word not in _FLAGS:
-        check_known(cell, "label")
-        raise CellError(
-            f"{_shown(cell)} is not 0 or 1, and with several --label-column each says whether its label "
-            "fits; mend the cell, or leave its column out"
+def _flags_in(cells: list[Any], column: int) -> list[bool | None]:
+    """Read a column of flags, in which a blank cell is None."""
+    words = _words(cells)
+    if others := set(words).difference(_FLAGS, [""]):
+        row = next(n for n, word in enumerate(words) if word in others)
+        error = CellError(
+            f"{_shown(cells[row])} is not 0 or 1, and with several --label-column each says whether "
+            "its label fits; mend the cell, or leave its column out"
         )
-    return _FLAGS.get(word)
+        error.row, error.column = row, column
+        raise error
+    return list(map(_FLAGS.get, words))
 
 
 def _accepted_only(columns: list[list[Any]], answers: list[Any]) -> list[list[Any]]:
     """Blank the labels of the rows that an annotator rejected or skipped, as Prodigy records it."""
     words = _words(answers)
-    if not words or not words <= _VERDICTS:
+    if not any(words) or not _VERDICTS.issuperset(filter(None, words)):
         return columns
-    accepted = [_word(answer) == "accept" for answer in answers]
+    accepted = [word == "accept" for word in words]
     return [[cell if ok else None for cell, ok in zip(cells, accepted, strict=True)] for cells in columns]
 
 

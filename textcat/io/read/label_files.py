@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 from textcat.data.document import Document, Labels
 from textcat.errors import InputError
 from textcat.io.read.cells import CellError, as_name, as_string, convert_cells
-from textcat.io.read.columns import ALL_LABELS, IDS, KNOWN, LABELS, find_id, find_labels, listing, matching, plain
+from textcat.io.read.columns import (
+    ALL_LABELS,
+    IDS,
+    KNOWN,
+    LABELS,
+    find_id,
+    find_labels,
+    listing,
+    matching,
+    plain,
+)
 from textcat.io.read.delimited import EXCEL_SEPARATOR, find_dialect, read_rows
 from textcat.io.read.detect import SUFFIXES, decide, suffix_of
 from textcat.io.read.header import SAMPLE_ROWS, TITLE_ROWS, may_be_name, recurs
@@ -48,7 +58,9 @@ def read_label_file(options: ReadOptions) -> LabelFile:
         rows = [row for row in table if any(cell != "" and cell is not None for cell in row)]
         header, own = _find_header(rows, options)
         if header is None:
-            pairs = _ids_and_labels([row[:1] + _as_one_cell(row[1:], own) for row in rows], ["id", "label"], own)
+            pairs = _ids_and_labels(
+                [row[:1] + _as_one_cell(row[1:], own) for row in rows], ["id", "label"], own
+            )
         else:
             names = _names(rows[header])
             pairs = _ids_and_labels([row for row in rows[header + 1 :] if row != rows[header]], names, own)
@@ -76,7 +88,9 @@ def labels_by_row(options: ReadOptions) -> list[Labels]:
                 raise InputError(f"--labels {path}: give --label-column; its columns are {listing(names)}")
         stream = Stream(path)
         stream.as_text(options)
-        cells = [_as_one_cell(line.split("\t"), options)[0] for _, lines in split_lines(stream) for line in lines]
+        cells = [
+            _as_one_cell(line.split("\t"), options)[0] for _, lines in split_lines(stream) for line in lines
+        ]
         return LabelCells(options, typed_by_hand=True).read(cells)
     except CellError as error:
         raise InputError(f"--labels {path}, label {error.row + 1:,}: {error}") from None
