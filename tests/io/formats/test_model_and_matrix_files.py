@@ -1,6 +1,9 @@
 """Our files open without us, and a file that is not whole is never used."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
 import pickle
 import subprocess
@@ -12,6 +15,8 @@ import pytest
 from scipy import sparse
 
 from textcat.errors import InputError
+from textcat.io.formats.matrix import read_matrix
+from textcat.io.formats.model import is_model, model_output, read_model, write_model
 from textcat.io.read.reader import MatrixInput
 from textcat.model.matrices import load_matrix
 from textcat.model.models import load_model
@@ -43,7 +48,7 @@ last = model["scorer"]["classes"][best[-1]]
 print(matrix.format, model["format_version"], last, numpy.bincount(best).tolist())
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=made, text=True)
-    assert printed == "csr 1 medicine [40, 40, 40, 40, 40]\n"
+    assert printed == "csr 2 medicine [40, 40, 40, 40, 40]\n"
 
 
 @pytest.mark.parametrize("kind", ["m.npz", "m.joblib"])
@@ -109,6 +114,79 @@ def test_an_altered_model_is_refused(cli, made, path, change, message):
     assert message in cli.fails("predict", "altered", stdin="a text\n")
 
 
+def test_no_byte_of_a_model_without_arrays_can_change(tmp_path):
+    path = str(tmp_path / "m")
+    with model_output(path) as file:
+        write_model({"rules": "billing: invoice"}, file)
+    content = (tmp_path / "m").read_bytes()
+    assert read_model(path)["rules"] == "billing: invoice"
+    for place in range(len(content)):
+        (tmp_path / "m").write_bytes(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
+        with pytest.raises(
+            InputError, match="checksum is wrong" if place == content.index(b"billing") else None
+        ):
+            read_model(path)
+
+
+class Pickled:
+    """Pickles as the call and the state that it is given."""
+
+    def __init__(self, *reduced):
+        self.reduced = reduced
+
+    def __reduce__(self):
+        return self.reduced
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        (3, "<", None, None, None, -1, -1, 63),  # the flags of a dtype that holds objects
+        (3, "|", None, ("a",), {"a": (np.dtype("f4"), 0)}, 8, 1, 16),
+        (3, "<", (np.dtype("f4"), (2,)), None, None, 8, 4, 0),
+    ],
+)
+def test_an_altered_dtype_is_refused(made, tmp_path, state):
+    dtype = Pickled(np.dtype, ("f8", False, True), state)
+    joblib.dump({**joblib.load(made / "m.joblib"), "extra": dtype}, tmp_path / "m")
+    with pytest.raises(InputError, match="type of one of its arrays was altered"):
+        read_model(str(tmp_path / "m"))
+
+
+@pytest.mark.parametrize("compress", [0, 3, "gzip", "bz2", "xz", "lzma"])
+def test_what_joblib_compressed_opens(made, tmp_path, compress):
+    path, columns = tmp_path / "m", np.asfortranarray(np.arange(6, dtype=">i4").reshape(2, 3))
+    joblib.dump({**joblib.load(made / "m.joblib"), "extra": columns}, path, compress=compress)
+    assert is_model(str(path))
+    assert read_model(str(path))["extra"].tolist() == [[0, 1, 2], [3, 4, 5]]
+    assert np.array_equal(
+        load_model(str(path)).space.weights, load_model(str(made / "m.joblib")).space.weights
+    )
+    path.write_bytes(path.read_bytes()[:-200])
+    with pytest.raises(InputError, match="cut short"):
+        read_model(str(path))
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_model_is_compressed_as_its_name_says(made, tmp_path, monkeypatch, suffix, module):
+    state, paths = read_model(str(made / "m.joblib")), [tmp_path / f"{name}.joblib.{suffix}" for name in "ab"]
+    for seconds, path in enumerate(paths):
+        monkeypatch.setattr("time.time", lambda seconds=seconds: 1e9 + seconds)
+        with model_output(str(path)) as file:
+            write_model(state, file)
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+    assert module.decompress(paths[0].read_bytes()) == (made / "m.joblib").read_bytes()
+    assert joblib.load(paths[0])["recipe"] == read_model(str(paths[0]))["recipe"] == state["recipe"]
+
+
+@pytest.mark.parametrize("content", [gzip.compress(b"some text"), b"x^2 is a square", b"BZh", b""])
+def test_text_is_no_model(tmp_path, content):
+    (tmp_path / "it").write_bytes(content)
+    assert not is_model(str(tmp_path / "it"))
+    with pytest.raises(InputError, match="not a textcat model"):
+        read_model(str(tmp_path / "it"))
+
+
 def test_loading_runs_no_code(cli):
     class MakesAFolder:
         def __reduce__(self):
@@ -121,7 +199,7 @@ def test_loading_runs_no_code(cli):
 
 def test_a_newer_matrix_is_refused(cli, made):
     arrays = dict(np.load(made / "m.npz"))
-    header = arrays["textcat"].tobytes().replace(b'"format_version":1', b'"format_version":2')
+    header = arrays["textcat"].tobytes().replace(b'"format_version":2', b'"format_version":3')
     np.savez(cli.folder / "newer.npz", **{**arrays, "textcat": np.frombuffer(header, np.uint8)})
     assert "newer textcat" in cli.fails("train", "newer.npz", "-o", "m")
 
@@ -153,3 +231,45 @@ def test_a_matrix_made_elsewhere(cli, layout):
 def test_a_matrix_made_elsewhere_with_a_bad_index_is_refused(cli):
     np.savez(cli.folder / "x.npz", format=b"csr", shape=[1, 2], indptr=[0, 1], indices=[99], data=[1.0])
     assert "damaged" in cli.fails("inspect", "x.npz")
+
+
+def saved(values, save=np.save):
+    file = io.BytesIO()
+    save(file, values)
+    file.seek(0)
+    return file
+
+
+def save_sparse(file, values):
+    sparse.save_npz(file, sparse.csc_array(values))
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", ["<f2", "<f4", ">f8", "i1", ">u8", "?"])
+def test_a_dense_matrix_made_elsewhere(dtype, order):
+    values = np.random.default_rng(0).integers(0, 3, (5, 4)).astype(dtype, order=order)
+    assert np.array_equal(read_matrix(saved(values), "it").to_dense(), values)
+
+
+@pytest.mark.parametrize("save", [np.save, save_sparse])
+@pytest.mark.parametrize(("value", "fix"), [(np.nan, "replace"), (-np.inf, "replace"), (1e300, "scale")])
+def test_a_value_that_cannot_be_used_is_named_with_its_place(save, value, fix):
+    values = np.array([[1, 2, 0], [0, 0, 0], [0, value, 3]])
+    with pytest.raises(InputError) as refusal:
+        read_matrix(saved(values, save), "it")
+    assert str(refusal.value).startswith(f"it holds {value:g} in row 3, column 2; {fix}")
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        (saved(np.ones(3)), "1-d array of float64"),
+        (saved(np.ones((2, 2), complex)), "array of complex128"),
+        (saved(np.array([[Pickled(pytest.fail, ("unpickled",))]])), "array of object"),
+        (saved(np.ones((2, 2)), np.savez), "no sparse matrix"),
+        (io.BytesIO(saved(np.ones((2, 2))).read()[:-8]), "cut short"),
+    ],
+)
+def test_an_array_that_is_no_matrix_is_refused(file, message):
+    with pytest.raises(InputError, match=message):
+        read_matrix(file, "it")

@@ -1,22 +1,48 @@
-"""Model files: a pickle of plain data that `joblib.load` opens, followed by a checksum that it ignores."""
+"""Model files: a pickle of plain data that `joblib.load` opens, followed by a checksum that it ignores.
+
+joblib itself only reads what `joblib.dump` wrote, since importing it adds a fifth to a small run.
+"""
 
 import io
 import os
 import pickle
+import re
 import sys
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from textcat.errors import InputError
 from textcat.io.formats.versions import check_stamp, refusing_damage, stamp
+from textcat.io.write.atomic import is_direct, output_file
+from textcat.io.write.sink import compressed
 
 _SEAL = b"textcat crc32 %08x\n"
 _SEAL_SIZE = len(_SEAL % 0)
 _BLOCK = 1 << 18
 _PICKLE_START = b"\x80"
+_DECOMPRESSORS = {
+    rb"\x1f\x8b": ("gzip", "open"),
+    rb"BZh": ("bz2", "open"),
+    rb"\xfd7zXZ|\]\0\0": ("lzma", "open"),
+    rb"x[\x01\x5e\x9c\xda]": ("joblib.compressor", "BinaryZlibFile"),
+    rb"\x04\x22\x4d\x18": ("lz4.frame", "open"),
+}
+"""How each of `joblib.dump`'s compressed files starts, and what opens it."""
+
+
+@contextmanager
+def model_output(path: str | None) -> Iterator[BinaryIO]:
+    """Open a file that appears whole, compressed if its name says so, or a pipe."""
+    with (
+        output_file(path, binary=True) as file,
+        compressed(file, "" if is_direct(path) else str(path)) as packed,
+    ):
+        yield packed
 
 
 def write_model(state: Mapping[str, Any], file: BinaryIO) -> None:
@@ -26,36 +52,58 @@ def write_model(state: Mapping[str, Any], file: BinaryIO) -> None:
 
 
 def is_model(path: str) -> bool:
-    """Whether a regular file starts as a model does, and as no UTF-8 text can."""
+    """Whether a regular file, once decompressed, starts as a model does, and as no UTF-8 text can."""
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return file.read(1) == _PICKLE_START
+        try:
+            return _decompressed(file).read(1) == _PICKLE_START
+        except Exception:  # the reader of documents says what is wrong with it
+            return False
 
 
 def read_model(path: str) -> Mapping[str, Any]:
-    """Runs no code that the file names: anything but plain data and numeric arrays is refused."""
+    """Read a model's state. No code that the file names is run: only plain data and numeric arrays pass."""
     try:
-        with open(path, "rb") as opened:
-            if not opened.peek(1).startswith(_PICKLE_START):
-                raise InputError(f"{path} is not a textcat model; make one with textcat train")
-            file = opened if opened.seekable() else io.BytesIO(opened.read())
-            with refusing_damage(path, "model"):
-                sealed = _is_sealed(file)
-                file.seek(0)
-                state = _Unpickler(file).load() if sealed else _load_saved_by_joblib(file)
+        with open(path, "rb") as opened, refusing_damage(path, "model"):
+            state = _load(opened)
     except OSError as error:
         raise InputError(f"cannot read the model {path}: {error.strerror}") from None
+    if state is None:
+        raise InputError(f"{path} is not a textcat model; make one with textcat train")
     check_stamp(state, "model", path)
     return state
 
 
+def _load(opened: io.BufferedReader) -> Any:
+    """What the file's pickle holds, or None if it is no pickle."""
+    file = _decompressed(opened)
+    if file.read(1) != _PICKLE_START:
+        return None
+    if file is not opened or not opened.seekable():
+        file = io.BytesIO(_PICKLE_START + file.read())
+    sealed = _is_sealed(file)
+    file.seek(0)
+    return _Unpickler(file).load() if sealed else _load_saved_by_joblib(file)
+
+
+def _decompressed(file: io.BufferedReader) -> Any:
+    for start, (module, opener) in _DECOMPRESSORS.items():
+        if re.match(start, file.peek(8)):
+            return getattr(import_module(module), opener)(file, "rb")
+    return file
+
+
 def _is_sealed(file: BinaryIO) -> bool:
+    """Whether the file ends in a checksum. A wrong one is refused."""
     size, checksum = file.seek(0, os.SEEK_END) - _SEAL_SIZE, 0
     file.seek(0)
     for start in range(0, size, _BLOCK):
         checksum = zlib.crc32(file.read(min(_BLOCK, size - start)), checksum)
-    return file.read() == _SEAL % checksum
+    seal, expected = file.read(), _SEAL % checksum
+    if seal != expected and seal.startswith(_SEAL.partition(b"%")[0]):
+        raise InputError("its checksum is wrong")
+    return seal == expected
 
 
 class _Sealing:
@@ -92,11 +140,10 @@ class _Pickler(pickle.Pickler):
         )
 
 
-def _numeric(*arguments: Any) -> np.dtype[Any]:
-    dtype = np.dtype(*arguments)
-    if dtype.kind not in "biuf":
+def _numeric(name: str) -> np.dtype[Any]:
+    if not re.fullmatch(r"[<>|=]?[biuf][1248]", name):
         raise InputError("it holds an array of something other than numbers")
-    return dtype
+    return np.dtype(name)
 
 
 def _numeric_array(shape: tuple[int, ...], dtype: str, buffer: bytearray) -> Any:
@@ -114,16 +161,36 @@ class _Unpickler(pickle.Unpickler):
         return _look_up({"numpy.ndarray": _numeric_array}, module, name)
 
 
+class _PickledDtype:
+    """Stands in for `numpy.dtype`, whose `__setstate__` can make a number's type hold objects."""
+
+    def __init__(self, name: str, *_flags: bool) -> None:
+        self.dtype = _numeric(name)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.dtype = self.dtype.newbyteorder(state[1])
+        if state != self.dtype.__reduce__()[2]:
+            raise InputError("the type of one of its arrays was altered")
+
+
 def _load_saved_by_joblib(file: BinaryIO) -> Any:
-    """A model's dict that `joblib.dump` wrote again: it has no checksum, and arrays of joblib's kind."""
+    """Read a model's dict that `joblib.dump` wrote again: it has no checksum, and arrays of joblib's kind."""
     from joblib.numpy_pickle import NumpyArrayWrapper, NumpyUnpickler
 
     class Wrapper(NumpyArrayWrapper):
-        """What the file may alter in place of joblib's own class."""
+        """Takes only a layout from the file. joblib unpickles freely for any dtype that claims objects."""
+
+        def __setstate__(self, state: dict[str, Any]) -> None:
+            if not isinstance(state["dtype"], _PickledDtype):
+                raise InputError("the type of one of its arrays was altered")
+            alignment = state.get("numpy_array_alignment_bytes")
+            super().__init__(
+                np.ndarray, state["shape"], state["order"], state["dtype"].dtype, False, alignment
+            )
 
     allowed = {
         "joblib.numpy_pickle.NumpyArrayWrapper": Wrapper,
-        "numpy.dtype": lambda *arguments: _numeric(*arguments),
+        "numpy.dtype": _PickledDtype,
         "numpy.ndarray": None,  # joblib only names it; our own files call it, and so fail here
     }
 
@@ -131,4 +198,7 @@ def _load_saved_by_joblib(file: BinaryIO) -> Any:
         def find_class(self, module: str, name: str) -> Any:
             return _look_up(allowed, module, name)
 
-    return Unpickler("", file, ensure_native_byte_order=True).load()
+    state = Unpickler("", file, ensure_native_byte_order=True).load()
+    if file.read(1):
+        raise InputError("its checksum is damaged")
+    return state

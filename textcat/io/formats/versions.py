@@ -6,7 +6,8 @@ from typing import Any
 
 from textcat.errors import InputError
 
-VERSION = 1
+VERSION = 2
+"""What is written. Every version up to it is read."""
 
 
 def stamp(kind: str) -> dict[str, Any]:
@@ -16,10 +17,13 @@ def stamp(kind: str) -> dict[str, Any]:
 def check_stamp(state: object, kind: str, name: str) -> None:
     if not isinstance(state, Mapping) or state.get("format") != f"textcat-{kind}":
         raise InputError(f"{name} is not a textcat {kind}")
-    if (version := state.get("format_version")) != VERSION:
+    version = state.get("format_version")
+    if type(version) is not int or version < 1:
+        raise InputError(f"{name} is damaged: it has no format version; make it again")
+    if version > VERSION:
         raise InputError(
             f"{name} has format version {version}, from a newer textcat than this one, "
-            f"which reads version {VERSION}; upgrade textcat"
+            f"which reads up to version {VERSION}; upgrade textcat"
         )
 
 
@@ -28,6 +32,10 @@ def refusing_damage(name: str, kind: str) -> Iterator[None]:
     """Turn whatever a damaged file makes a parser raise into one clear line."""
     try:
         yield
+    except MemoryError:
+        raise
+    except ModuleNotFoundError as error:
+        raise InputError(f"reading {name} needs the package {error.name}; install it") from None
     except Exception as error:  # zipfile, pickle and numpy raise a dozen kinds between them
         cause = f" ({error})" if isinstance(error, InputError) else ""
         raise InputError(
