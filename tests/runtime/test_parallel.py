@@ -1,3 +1,5 @@
+import os
+import signal
 import threading
 
 import pytest
@@ -39,6 +41,20 @@ def test_few_items_are_read_ahead_and_maps_nest(live):
         results = parallel_map(lambda n: sum(parallel_map(abs, [-n, n, 1])), items, live=live)
         assert [next(results) for _ in range(3)] == [1, 3, 5]
         assert next(items) < 10
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_does_not_wait_for_its_parents_pool():
+    together = threading.Barrier(2)
+    with workers(2):
+        list(parallel_map(lambda _: together.wait(60), range(2)))  # every thread of the pool has started
+        if not (child := os.fork()):
+            try:
+                signal.alarm(20)
+                os._exit(sum(parallel_map(abs, [-3, -4])))
+            finally:
+                os._exit(1)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
 
 
 def test_a_cached_property_may_use_the_pool_while_the_pool_asks_for_that_property():

@@ -179,6 +179,53 @@ def test_predict_goes_on_when_a_worker_is_lost(cluster, cli, sample, sample_docu
     assert first + rest == cli("predict", "model", "--json", stdin=b"".join(lines)).stdout
 
 
+def test_a_killed_run_leaves_nothing_on_the_cluster(cluster):
+    program = f"""
+import itertools, os
+from textcat.runtime.remote import connect
+with connect({cluster.address!r}) as run:
+    results = run(str, itertools.count())
+    print(next(results), flush=True)
+    input()
+"""
+    pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+    with cluster.client() as client, subprocess.Popen([sys.executable, "-c", program], **pipes) as process:
+
+        def parcels():
+            held = client.run(lambda dask_worker: list(dask_worker.plugins))
+            stored = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.worker_plugins))
+            return str([held, stored]).count("textcat")
+
+        assert process.stdout.readline() == b"0\n"
+        assert parcels() == 3
+        process.kill()
+        until(lambda: parcels() == 0)
+
+
+def test_a_scheduler_with_another_version_of_dask(own_cluster):
+    def claim_another_version(dask_scheduler):
+        report = distributed.versions.get_versions()
+        report["packages"]["distributed"] = "2020.1.0"
+        dask_scheduler.handlers["versions"] = lambda packages=None: report
+
+    def forget_an_argument(dask_scheduler):  # as 2025.1 answers a later client
+        def identity(**_):
+            raise TypeError("identity() got an unexpected keyword argument")
+
+        dask_scheduler.handlers["identity"] = identity
+
+    own_cluster.fill(1)
+    for change, cause in (
+        (claim_another_version, "has dask 2020.1.0"),
+        (forget_an_argument, "another version"),
+    ):
+        with own_cluster.client() as client:
+            client.run_on_scheduler(change)
+        message = f"scheduler.* {cause}.*; install dask {distributed.__version__}"
+        with pytest.raises(TextcatError, match=message), remote.connect(own_cluster.address):
+            pass
+
+
 def test_an_unreachable_scheduler(cli, sample):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # ours, and not listening

@@ -25,7 +25,7 @@ from textcat.runtime.parallel import Threads
 try:
     import distributed
 
-    from textcat.runtime.remote_task import Parcel, check_version, pack, run_task
+    from textcat.runtime.remote_task import Parcel, Sweeper, check_version, pack, parcel_prefix, run_task
 except ImportError:
     raise TextcatError("--scheduler needs Dask: install textcat with its extra, textcat-cli[dask]") from None
 
@@ -49,6 +49,11 @@ def connect(address: str) -> Iterator[Callable[[Callable[[Any], Any], Iterable[A
             f"cannot reach a Dask scheduler at {address} ({_one_line(error)}); "
             "give the address that `dask scheduler` prints, such as tcp://HOST:8786"
         ) from None
+    except Exception as error:  # it answered, but does not understand this client
+        raise TextcatError(
+            f"the scheduler at {address} seems to run another version of Dask ({_one_line(error)}); "
+            f"install dask {distributed.__version__} on the scheduler and on every worker"
+        ) from None
     cluster = _Cluster(client, address)
     try:
         cluster.check()
@@ -63,6 +68,8 @@ class _Cluster:
         self._shipped: set[str] = set()
 
     def check(self) -> None:
+        """Refuse a cluster with no workers, or with another version of Dask, Python or textcat."""
+
         def version() -> str | None:  # a local function travels whole, so it runs without textcat too
             try:
                 import textcat
@@ -72,16 +79,21 @@ class _Cluster:
 
         self._threads(WORKER_SECONDS)
         with self._reporting():
+            reports = self._client.get_versions()
+        for machine, report in {"the scheduler": reports["scheduler"], **reports["workers"]}.items():
+            for package, ours in _platform(reports["client"]).items():
+                check_version(machine, package, _platform(report)[package], ours)
+        with self._reporting():
             versions = self._client.run(version, on_error="ignore")
             versions["the scheduler"] = self._client.run_on_scheduler(version)
         for machine, found in versions.items():
-            check_version(machine, found, __version__)
+            check_version(machine, "textcat", found, __version__)
+        with self._reporting():
+            self._client.register_plugin(Sweeper())
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        in_flight, name = (
-            min(2 * self._threads(RESTART_SECONDS), _MOST_IN_FLIGHT),
-            f"textcat-{uuid.uuid4().hex}",
-        )
+        in_flight = min(2 * self._threads(RESTART_SECONDS), _MOST_IN_FLIGHT)
+        name = parcel_prefix(self._client.id) + uuid.uuid4().hex
         try:
             self._ship(name, Parcel(pack(function)))
             with Threads(in_flight) as threads:
@@ -155,6 +167,12 @@ class _Cluster:
             if self._client.status != "running":
                 raise lost from None
             raise TextcatError(f"the Dask cluster at {self._address} failed: {_one_line(error)}") from None
+
+
+def _platform(report: dict[str, Any]) -> dict[str, str]:
+    """The versions that must agree for tasks to travel, from one machine's part of `Client.get_versions`."""
+    python = ".".join(report["host"]["python"].split(".")[:2])
+    return {"dask": report["packages"]["distributed"], "Python": python}
 
 
 def _silence_dask() -> None:

@@ -1,5 +1,6 @@
-"""What runs on a Dask worker. Only `remote` imports it."""
+"""What runs on a Dask worker or scheduler. Only `remote` imports it."""
 
+import asyncio
 import logging
 import os
 import pickle
@@ -32,6 +33,25 @@ class Parcel(distributed.WorkerPlugin):
         return self._function
 
 
+class Sweeper(distributed.SchedulerPlugin):
+    """Withdraws the parcels of a client that has gone, so that a killed run leaves no data on the cluster."""
+
+    name, idempotent = "textcat-sweeper", True
+
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        for name in [name for name in scheduler.worker_plugins if name.startswith(parcel_prefix(client))]:
+            task = asyncio.create_task(scheduler.unregister_worker_plugin(None, name))
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
+
+
+def parcel_prefix(client: str) -> str:
+    return f"textcat-{client}-"
+
+
 def run_task(name: str, version: str, item: bytes) -> bytes:
     """On a worker: the pickled result, error and warnings of one item."""
     notices: list[str] = []
@@ -44,7 +64,7 @@ def run_task(name: str, version: str, item: bytes) -> bytes:
 
     log.addFilter(collect)
     try:
-        check_version(worker.address, __version__, version)
+        check_version(worker.address, "textcat", __version__, version)
         parcel: Any = worker.plugins[name]
         return pack((parcel.function()(pickle.loads(item)), None, notices))
     except Exception as error:
@@ -53,11 +73,11 @@ def run_task(name: str, version: str, item: bytes) -> bytes:
         log.removeFilter(collect)
 
 
-def check_version(machine: str, theirs: str | None, ours: str) -> None:
+def check_version(machine: str, package: str, theirs: str | None, ours: str) -> None:
     if theirs != ours:
         raise TextcatError(
-            f"in the Dask cluster, {machine} has {f'textcat {theirs}' if theirs else 'no textcat'}; "
-            f"install textcat {ours} on the scheduler and on every worker"
+            f"in the Dask cluster, {machine} has {f'{package} {theirs}' if theirs else f'no {package}'}; "
+            f"install {package} {ours} on the scheduler and on every worker"
         )
 
 
