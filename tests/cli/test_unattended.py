@@ -117,6 +117,66 @@ def test_a_signal_leaves_the_old_file(cli, sample, command, stop):
     assert [path.name for path in cli.folder.iterdir()] == ["out"]
 
 
+INTERRUPTING = """
+import os, runpy, signal, sys
+
+def interrupt():
+    os.kill(os.getpid(), signal.SIGINT)
+    sum(range(9))
+
+def disguise():  # as numpy's extension does
+    try:
+        interrupt()
+    except KeyboardInterrupt:
+        raise ImportError("the C extensions failed") from None
+
+class swallow:
+    __del__ = lambda _: interrupt()
+
+class Finder:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            sys.meta_path.remove(self)
+            {how}()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Finder())
+runpy.run_module("textcat", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    ("module", "how"),
+    [("click", "interrupt"), ("numpy", "interrupt"), ("numpy", "disguise"), ("numpy", "swallow")],
+)
+def test_a_signal_during_an_import(cli, sample, module, how):
+    cli.command = (sys.executable, "-c", INTERRUPTING.format(module=module, how=how))
+    assert cli.fails("train", sample, "-o", "m", code=130) == "textcat: error: interrupted\n"
+    assert not list(cli.folder.iterdir())
+
+
+CRAMPED = """
+import resource, {loaded}
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + ({spare} << 20)
+resource.setrlimit(resource.RLIMIT_AS, (size, size))
+textcat.cli.main.main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(
+    ("loaded", "spare", "cause"),
+    [
+        ("textcat.cli.main", 16, "too little memory"),
+        ("textcat.cli.main, textcat.api", 60, "cannot load LLVM"),
+    ],
+)
+def test_too_little_memory_for_a_library(cli, sample, loaded, spare, cause):
+    cli.command = (sys.executable, "-c", CRAMPED.format(loaded=loaded, spare=spare))
+    message = cli.fails("train", sample, "-o", "m", "--jobs", 1)
+    assert cause in message and "ulimit -v" in message
+
+
 def test_two_runs_on_one_output(cli, sample):
     cli.shell(f"""
         textcat train {sample} -o a && textcat train {sample} --classifier nb -o b

@@ -7,7 +7,8 @@ import logging
 import os
 import signal
 import sys
-from typing import NoReturn
+from collections.abc import Iterator
+from typing import Any, NoReturn
 
 import click
 
@@ -17,6 +18,10 @@ from textcat.notices import log
 from textcat.runtime.parallel import ONE_BLAS_THREAD
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+_INTERRUPTED = 130
+_NO_MEMORY = "failed to map segment from shared object", "can't start new thread"
+"""What an ImportError or a RuntimeError says when the address space is used up."""
 
 COMMANDS = (
     "preprocess",
@@ -64,13 +69,15 @@ def textcat() -> None:
 
 def main() -> NoReturn:
     _prepare()
-    code = _run()
-    if code:
-        with contextlib.suppress(KeyboardInterrupt):
-            _mark_failure(sys.argv[1:])
-    for stream in sys.stdout, sys.stderr:
-        with contextlib.suppress(OSError, AttributeError):
-            stream.flush()
+    code = _INTERRUPTED
+    with contextlib.suppress(KeyboardInterrupt):  # a second one, while the first is reported
+        code = _run()
+        if code:
+            with contextlib.suppress(Exception):  # only the first failure is reported
+                _mark_failure(sys.argv[1:])
+        for stream in sys.stdout, sys.stderr:
+            with contextlib.suppress(OSError, AttributeError):
+                stream.flush()
     os._exit(code)  # tearing down takes longer than a small run, and a thread may be waiting for input
 
 
@@ -79,14 +86,39 @@ def _prepare() -> None:
     _reuse_freed_memory()
     gc.set_threshold(200_000, 50, 50)
     sys.setswitchinterval(0.0003)  # a thread that is back from a kernel should not wait long for the GIL
-    for name in "SIGINT", "SIGTERM", "SIGHUP":
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
     handler.addFilter(_NoRepeats())
     log.addHandler(handler)
     log.propagate = False
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """Raise KeyboardInterrupt on a signal, also where an import turns that into another error."""
+    received = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    def unraisable(event: Any) -> None:  # Python drops what a finalizer raises, and every import runs one
+        if event.exc_type is KeyboardInterrupt:
+            signal.setitimer(signal.ITIMER_REAL, 0.001)
+        else:
+            sys.__unraisablehook__(event)
+
+    sys.unraisablehook = unraisable
+    for number in *_STOP_SIGNALS, signal.SIGALRM:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, interrupt)
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+        yield
+    except Exception:
+        if received:
+            raise KeyboardInterrupt from None
+        raise
 
 
 def _reuse_freed_memory() -> None:
@@ -119,10 +151,11 @@ class _Formatter(logging.Formatter):
 
 def _run() -> int:
     try:
-        if "_TEXTCAT_COMPLETE" in os.environ:
-            textcat.main(prog_name="textcat")
-        with textcat.make_context("textcat", sys.argv[1:]) as context:
-            textcat.invoke(context)
+        with _interruptible():
+            if "_TEXTCAT_COMPLETE" in os.environ:
+                textcat.main(prog_name="textcat")
+            with textcat.make_context("textcat", sys.argv[1:]) as context:
+                textcat.invoke(context)
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except BrokenPipeError:
@@ -139,12 +172,16 @@ def _run() -> int:
             str(error), 2 if isinstance(error, UsageError) else 3 if isinstance(error, CheckFailed) else 1
         )
     except KeyboardInterrupt:
-        return _fail("interrupted", 130)
+        return _fail("interrupted", _INTERRUPTED)
     except MemoryError:
         return _fail("out of memory; try --min-df, --max-features or fewer documents", 1)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except Exception as error:
+        if cause := next((each for each in _NO_MEMORY if each in str(error)), None):
+            return _fail(
+                f"too little memory to run ({cause}); raise the limit (ulimit -v), or lower --jobs", 1
+            )
         if log.isEnabledFor(logging.DEBUG):
             raise
         return _fail(f"a fault in textcat: {error!r}; run again with -v and report the traceback", 1)
