@@ -55,7 +55,7 @@ def cluster(
         raise UsageError("the clusters go to standard output; give -o FILE, or a file name in place of -")
     options, whole = clustering.cluster_options(run.typed), keep_columns or bool(copy_to)
     described = bool(copy_to or save_model or report) or log.isEnabledFor(logging.INFO)
-    opened = run.open_for_answers(origins=whole)
+    opened = run.open_for_answers(origins=whole, compares=True)
     dataset, excerpts, documents = clustering.read_input(
         opened, run.typed, excerpts=described, documents=whole
     )

@@ -106,18 +106,18 @@ class Run:
     def check_outputs(
         self, main: str | None, *others: str | None, also_read: Collection[str | None] = ()
     ) -> None:
-        """With no name, the `main` output is standard output, unless another has taken that."""
+        """Refuse outputs that would do harm. An unnamed `main` is standard output, unless that is taken."""
         from textcat.io.write.atomic import check_outputs, descriptor_of
 
         if main is None and not any(descriptor_of(other) == 1 for other in others if other):
             main = "-"
         check_outputs([main, *others], [*(self.paths or ["-"]), *self._option_files, *also_read])
 
-    def open_for_answers(self, *, origins: bool) -> "Documents | MatrixInput":
-        """INPUT; with `origins`, as --keep-columns and --copy-to need it."""
+    def open_for_answers(self, *, origins: bool, compares: bool = False) -> "Documents | MatrixInput":
+        """Open INPUT. `origins` are what --keep-columns and --copy-to need."""
         from textcat.io.read.reader import MatrixInput, open_input
 
-        opened = open_input(self.source, origins=origins)
+        opened = open_input(self.source, origins=origins, answers=True, compares=compares)
         if origins and isinstance(opened, MatrixInput):
             raise UsageError(f"--keep-columns and --copy-to need documents, but {opened.name} is a matrix")
         return opened

@@ -1,6 +1,6 @@
-import logging
 from collections import Counter
 from contextlib import ExitStack, nullcontext, suppress
+from functools import partial
 
 import click
 
@@ -16,11 +16,12 @@ from textcat.cli.common import (
 )
 from textcat.io.write.names import TABLE
 from textcat.notices import log, show_progress_bars
+from textcat.options.features import MovedEncoderOption
 from textcat.options.run import AnswerOptions, SchedulerOption
 from textcat.options.spec import build
 
 
-@command(AnswerOptions, SchedulerOption)
+@command(AnswerOptions, MovedEncoderOption, SchedulerOption)
 @click.argument("model_path", type=PATH, metavar="MODEL")
 @output_option("the answers: TSV, or as x.csv or x.xlsx", TABLE)
 @json_option
@@ -48,7 +49,7 @@ def predict(
     from textcat.report.answers import AnswerTable, answer_column, label_names
 
     run.check_outputs(output, copy_to, also_read=[model_path])
-    options, model = build(AnswerOptions, run.typed), load_model(model_path)
+    options, model = build(AnswerOptions, run.typed), load_model(model_path, run.typed.get("encoder"))
     opened = run.open_for_answers(origins=keep_columns or bool(copy_to))
     labelled, batches = predicting.predict(model, model_path, opened, options)
     table = AnswerTable(answer_column(model), options, labelled, one_row_each=keep_columns)
@@ -59,28 +60,11 @@ def predict(
         results: ResultWriter | AnswerScreen
         if not (as_json or keep_columns) and (width := terminal_width(output)):
             show_progress_bars(False)
-            raw = not isinstance(opened, MatrixInput) and opened.recipe is None
-            results = AnswerScreen(
-                stack.enter_context(open_sink(output)),
-                width,
-                model,
-                table.columns,
-                classes,
-                raw=raw,
-                live=live,
-            )
+            sink = stack.enter_context(open_sink(output))
+            results = AnswerScreen(sink, width, model, opened, table.columns, classes)
         else:
-            results = stack.enter_context(
-                open_results(
-                    output,
-                    table.columns,
-                    classes=classes,
-                    as_json=as_json,
-                    keep_columns=keep_columns,
-                    live=live,
-                    own=own,
-                )
-            )
+            form = partial(open_results, as_json=as_json, keep_columns=keep_columns, live=live, own=own)
+            results = stack.enter_context(form(output, table.columns, classes=classes))
         copies = None
         if copy_to:
             from textcat.io.write.copies import open_copies
@@ -90,8 +74,7 @@ def predict(
             # A reader that stops early ends the run, unless there are copies to finish.
             with suppress(BrokenPipeError) if copies else nullcontext():
                 results.write(table.rows(documents, answers), documents)
-            if log.isEnabledFor(logging.INFO):
-                given.update(answers.labels)
+            given.update(answers.labels)
             if copies:
                 for document, labels in zip(documents, answers.labels, strict=True):
                     for folder in names_of(labels) or (None,):

@@ -26,7 +26,7 @@ def preprocess(run: Run, output: str | None, like: str | None) -> None:
     from textcat.tasks.inputs import load_recipe
 
     run.check_outputs(output, also_read=[like])
-    documents = open_input(run.source, any_tree=not is_stream(output))
+    documents = open_input(run.source, keeps_tree=not is_stream(output))
     if not isinstance(documents, Documents):
         raise InputError(f"{documents.name} is a matrix; preprocess needs documents")
     if like is None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from textcat.data.document import Document, Labels
+from textcat.io.read.reader import Documents, MatrixInput
 from textcat.io.write.sink import Sink
 from textcat.markup.visible import visible_texts
 from textcat.model.models import ClusterModel, Model
@@ -27,19 +28,18 @@ class AnswerScreen:
         sink: Sink,
         screen: int,
         model: Model,
+        opened: Documents | MatrixInput,
         columns: list[str],
         classes: list[str],
-        *,
-        raw: bool,
-        live: bool,
     ) -> None:
-        """`screen` is the terminal's width. `raw` texts are shown without their markup."""
-        self._sink, self._screen, self._model, self._raw = sink, screen, model, raw
+        """`screen` is the terminal's width."""
+        self._sink, self._screen, self._model = sink, screen, model
+        self._documents = opened if isinstance(opened, Documents) else None
         self._header: list[Sequence[Cell]] = [[*columns, *classes]]
         self._rank = columns.index("rank") if "rank" in columns else None
         self._names = label_names(model)
         self._layout = Layout(range(len(columns), len(columns) + len(classes)), widest=max(screen, 80))
-        if live:  # the first line must leave room for those to come
+        if self._documents and self._documents.live:  # the first line must leave room for those to come
             names = [name for label in model.classes for name in self._names((label,))]
             longest = max(width(printable(name)) for name in [*names, _ABSTAINED])
             self._layout.widths = {0: _LIVE_ID_WIDTH, 1: min(longest, 40)}
@@ -50,7 +50,7 @@ class AnswerScreen:
         lines = ["  ".join(line) for line in self._layout.pad([*header, *map(self._cells, rows)])]
         texts = iter(self._texts(documents))
         room = max(_NARROWEST_TEXT, self._screen - width(lines[0]) - 3) if lines else 0
-        starts = ["text" if self._raw or any(each.text for each in documents) else ""] * len(header)
+        starts = ["text" if self._documents else ""] * len(header)
         starts += [
             start_of(next(texts), room) if self._rank is None or row[self._rank] == 1 else "" for row in rows
         ]
@@ -67,7 +67,8 @@ class AnswerScreen:
 
     def _texts(self, documents: Sequence[Document]) -> list[str]:
         texts, options = [document.text for document in documents], self._model.recipe.text
-        return visible_texts(texts, options) if self._raw and options else texts
+        raw = self._documents and self._documents.recipe is None
+        return visible_texts(texts, options) if raw and options else texts
 
 
 def render_counts(model: Model, given: Counter[Labels]) -> str:

@@ -17,6 +17,7 @@ _SIZES = (
     "columns",
     "values",
     "threshold",
+    "encoder_share",
 )
 _MOST_DOCUMENTS, _MOST_TERMS = 40, 200
 
@@ -29,6 +30,12 @@ def render(facts: Facts, opened: object) -> str:
     ]
     if language := facts.get("language"):
         lines.append(f"  {'language':<16}{language}")
+    if encoder := facts.get("encoder"):
+        lines += [
+            f"  {'encoder' if key == 'name' else key:<16}{printable(value)}"
+            for key, value in encoder.items()
+            if value
+        ]
     if facts["recipe"]:
         settings = Recipe.from_state(facts["recipe"], "").settings()
         chosen = [

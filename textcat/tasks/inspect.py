@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from textcat.classify.blend import Blend
 from textcat.data.counts import Counts
 from textcat.data.document import NO_LABEL, named
 from textcat.errors import UsageError
@@ -16,7 +17,7 @@ from textcat.io.formats.model import is_model
 from textcat.io.read.reader import Documents, Source, open_input
 from textcat.model.dataset import read_dataset
 from textcat.model.matrices import Matrix
-from textcat.model.models import ClusterModel, Model, RuleModel
+from textcat.model.models import ClassifierModel, ClusterModel, Model, RuleModel
 from textcat.options.spec import Typed
 
 Facts = dict[str, Any]
@@ -39,7 +40,7 @@ def list_terms(source: Source, typed: Typed, seed: int, top: int | None) -> list
             "matrix, or omit --terms to see the model's top terms for each class"
         )
     for_space = {name: value for name, value in typed.items() if name != "rank_by" or "max_features" in typed}
-    dataset = read_dataset(open_input(source), for_space, "textbook")
+    dataset = read_dataset(open_input(source, compares=True), for_space, "textbook")
     rank_by = typed.get("rank_by", dataset.features.rank_by)
     if rank_by != "df":
         dataset.require_labels(f"--rank-by {rank_by} needs")
@@ -79,6 +80,9 @@ def _model(model: Model, top: int) -> Facts:
     for name, columns in zip(model.scorer.classes, model.scorer.top_columns(20 * top), strict=False):
         terms = [model.space.column_name(column) for column in columns]
         facts["top_terms"][name] = sorted(terms, key=lambda term: term.startswith("["))[:top]  # type: ignore[index]
+    blend = model.scorer.estimator if isinstance(model, ClassifierModel) else None
+    if isinstance(blend, Blend) and blend.ridge:
+        facts["encoder_share"] = blend.mix.share
     return facts | {"threshold": model.scorer.threshold} | _space(model.space, top)
 
 
@@ -131,6 +135,9 @@ def _counts(counts: Counts, top: int) -> Facts:
 
 
 def _space(space: Space, top: int) -> Facts:
-    return {"columns": space.width} | (
-        {"dimensions": space.projection.summary(top)} if space.projection else {}
-    )
+    facts: Facts = {"columns": space.width}
+    if space.projection:
+        facts["dimensions"] = space.projection.summary(top)
+    if space.meaning:
+        facts["encoder"] = space.meaning.encoder._asdict()
+    return facts

@@ -30,7 +30,7 @@ class Vectorized(NamedTuple):
 def vectorize(source: Source, typed: Typed, like: str | None, seed: int) -> Vectorized:
     """Fit a space to the input, or bring the input into that of the file `like`."""
     if like is None:
-        dataset = read_dataset(open_input(source), typed, "textbook")
+        dataset = read_dataset(open_input(source, compares=True), typed, "textbook")
         return Vectorized(dataset.counts, dataset.recipe, dataset.fit(seed))
     pattern = load_like(like)
     pattern.recipe.check_typed(typed, like)

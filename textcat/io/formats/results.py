@@ -12,9 +12,6 @@ from itertools import chain, count
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, unquote
 
-import numpy as np
-from numpy.typing import NDArray
-
 from textcat.data.document import BATCH_DOCUMENTS, NO_LABEL, Document, Labels
 from textcat.errors import InputError
 from textcat.io import limits
@@ -50,6 +47,8 @@ from textcat.io.write.tables import (
 from textcat.options.reading import ReadOptions
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from textcat.io.write.workbook import Sheet
 
 Row = Sequence[Any]
@@ -271,7 +270,7 @@ class Results:
     ranked: list[Labels] | None = None
     """For one label a document and --top: each document's labels, best first."""
     classes: list[str] | None = None
-    all_scores: NDArray[np.float64] | None = None
+    all_scores: "NDArray[Any] | None" = None
     """Documents by `classes`, from --all-scores."""
 
 
@@ -307,7 +306,8 @@ def read_results(stream: Stream, columns: Columns, options: ReadOptions) -> Resu
     if columns.delimiter is None:
         return _collect(_json_rows(stream), stream.name, columns, options, spelled=False)
     if columns.delimiter == "\t" and not columns.kept:
-        rows = _escaped_rows(stream, columns.names)
+        header = stream.first_line().decode(errors="replace")  # whole, since classes may make it very long
+        rows = _escaped_rows(stream, header.split("\t"))
     else:
         quote = options.quote if columns.kept else '"'
         dialect = ReadOptions(text_column=(columns.score,), delimiter=columns.delimiter, quote=quote)
@@ -341,8 +341,8 @@ def _collect(
     classes = _classes_in(first[0], columns, options) if first else []
     results = Results(name, "clusters" if columns.answer.startswith("cluster") else "classes")
     truths = _Truths(columns, classes, options, name, spelled)
-    added = columns.names[columns.names.index(columns.answer) :] if columns.kept else columns.names
-    rank, runners_up = _last("rank", added), _last(r"runners_up(_\d+)?", added)
+    rank = None if columns.kept else _last("rank", columns.names)
+    runners_up = _last(r"runners_up(_\d+)?", columns.names[columns.names.index(columns.answer) :])
     ranked: list[Labels] = []
     all_scores = array("d")
     for row, place in chain([first] if first else [], rows):
@@ -366,6 +366,8 @@ def _collect(
             raise InputError(f"{place} is no proper row of results: {cause}") from None
     results.truths, results.ranked = truths.read(), ranked or None
     if classes and len(all_scores) <= MOST_SCORES:
+        import numpy as np
+
         results.classes = list(map(_class_of, classes))
         results.all_scores = np.frombuffer(all_scores).reshape(-1, len(classes))
     return results
@@ -383,8 +385,9 @@ def _recognise(names: list[str], delimiter: str | None, first_row: Callable[[], 
     if own and answer in (None, own) and names[0] == "id" and names.index(own) < 3:
         texts = [n for n, name in enumerate(names) if plain(name) in TEXTS]
         # A class may be called `question` too, but then its column holds numbers.
+        may_be_classes = "text" not in names and all(n > names.index(score) for n in texts)
         if not texts or (
-            "text" not in names and all(_is_score(cell) for n, cell in enumerate(first_row()) if n in texts)
+            may_be_classes and all(_is_score(c) for n, c in enumerate(first_row()) if n in texts)
         ):
             return Columns(names, delimiter, own, score, kept=False)
     return Columns(names, delimiter, answer, score, kept=True) if answer else None

@@ -12,7 +12,6 @@ from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
 import orjson
 
 from textcat.data.document import Document, Labels, named
@@ -79,17 +78,18 @@ def own_cell(value: Any) -> str:
     return json_bytes(value).decode() if isinstance(value, list | tuple | dict | Number) else as_string(value)
 
 
+def is_float32(kind: type) -> bool:
+    """Whether it is numpy's, asked so that commands with no use for numpy need not load it."""
+    return kind.__name__ == "float32"
+
+
 def result_cell(value: Any) -> str:
     """Spell a result for a table of text. A float gets four decimals, and a float32 all its digits."""
     if isinstance(value, str):
         return value
-    return (
-        f"{rounded(value):.4f}"
-        if isinstance(value, float)
-        else json_bytes(value).decode()
-        if isinstance(value, np.float32)
-        else own_cell(rounded(value))
-    )
+    if is_float32(type(value)):
+        return json_bytes(value).decode()
+    return f"{rounded(value):.4f}" if isinstance(value, float) else own_cell(rounded(value))
 
 
 def result_column(cells: Sequence[Any]) -> Sequence[str]:
@@ -97,7 +97,7 @@ def result_column(cells: Sequence[Any]) -> Sequence[str]:
     kinds = set(map(type, cells))
     if kinds == {float}:
         return (("%.4f " * len(cells)) % tuple(cells)).replace("-0.0000", "0.0000").split()
-    if kinds in ({np.float32}, {int}):
+    if kinds == {int} or all(map(is_float32, kinds)):
         return json_bytes(cells)[1:-1].decode().split(",")
     return cells if kinds == {str} else list(map(result_cell, cells))
 

@@ -9,12 +9,10 @@ from decimal import Decimal
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
 from textcat.errors import OutputError
 from textcat.io.read.cells import Nanoseconds, Number
 from textcat.io.write.atomic import write_errors
-from textcat.io.write.tables import own_cell
+from textcat.io.write.tables import is_float32, own_cell
 
 ROWS, COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 """Excel's limits. It counts a cell's length in UTF-16 units."""
@@ -99,7 +97,7 @@ def _number(value: Any) -> float | None:
     """Take the value as a number, unless Excel, which keeps 15 digits, would make it another."""
     if isinstance(value, Number):
         return float(value) if value.exact else None
-    if isinstance(value, np.float32):
+    if is_float32(type(value)):
         value = float(str(value))
     elif isinstance(value, int | Decimal):
         return float(value) if -1e15 < value < 1e15 and Decimal(f"{float(value):.15g}") == value else None
