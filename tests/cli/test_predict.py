@@ -2,6 +2,7 @@ import json
 import subprocess
 
 import pytest
+from terminal import on_a_terminal, read_lines, screen_of
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +93,70 @@ def test_a_test_set_that_lacks_one_class_and_has_an_unseen_one(cli):
     figures = cli.json("evaluate", corpus, "--model", "m")
     assert figures["accuracy"] == pytest.approx(2 / 3)
     assert figures["confusion"]["sailing"] == {"football": 1} and "finance" not in figures["per_class"]
+
+
+CLASSES = ["astronomy", "cooking", "finance", "football", "medicine"]
+
+
+def test_all_scores_are_probabilities_in_a_fixed_order(cli):
+    rows = cli.rows("predict", "m", "--all-scores", stdin="butter flour oven dough recipe bake\n\n")
+    assert all(list(row) == ["id", "label", "score", *CLASSES] for row in rows)
+    assert [sum(map(row.get, CLASSES)) for row in rows] == pytest.approx([1, 1])
+    assert round(rows[0]["cooking"], 4) == rows[0]["score"] != rows[0]["cooking"]
+
+
+def test_all_scores_cover_the_labels_of_rules(cli, sample):
+    (cli.folder / "r.rules").write_text('if "yacht" then boats\n')
+    cli("train", sample, "--rules", "r.rules", "-o", "ruled")
+    ruled, learned = cli.rows("predict", "ruled", "--all-scores", stdin="a yacht\nbutter\n")
+    assert list(ruled.values())[1:] == ["boats", 1, 0, 1, 0, 0, 0, 0]
+    assert (learned["boats"], round(learned["cooking"], 4)) == (0, learned["score"])
+
+
+def test_a_workbook_of_answers_gives_the_figures_of_the_table(cli, sample):
+    for name in "a.xlsx", "a.tsv":
+        cli("predict", "m", sample, "--all-scores", "--top", 2, "--min-score", 0.01, "-o", name)
+    assert cli.json("evaluate", "a.xlsx") == cli.json("evaluate", "a.tsv")
+
+
+def test_a_terminal_gets_aligned_rows_as_lines_arrive_and_then_the_counts(cli):
+    with on_a_terminal(cli, "predict", "m", "--min-score", 0.1, columns=60) as (running, screen):
+        lines = []
+        for text, count in ("butter " * 30, 2), ("a telescope \x1b[2J", 1), ("xqzzyv", 1), ("flour", 1):
+            running.stdin.write(text.encode() + b"\n")
+            running.stdin.flush()
+            lines += read_lines(screen, count)
+        running.stdin.close()
+        ending = read_lines(screen)
+    assert [line[:19] for line in lines] == [
+        "id    label        ",
+        "1     cooking      ",
+        "2     astronomy    ",
+        "3     (abstained)  ",
+        "4     cooking      ",
+    ]
+    assert [line[26:] for line in lines] == [
+        "text",
+        ("butter " * 5)[:32] + "…",
+        "a telescope \\x1b[2J",
+        "xqzzyv",
+        "flour",
+    ]
+    assert [line.split()[:2] for line in ending[-3:]] == [
+        ["cooking", "2"],
+        ["astronomy", "1"],
+        ["(abstained)", "1"],
+    ]
+
+
+def test_a_cluster_has_one_name_everywhere(cli, sample):
+    shown = cli(
+        "cluster", sample, "-k", 3, "-v", "--copy-to", "named", "--report", "r.html", "--save-model", "k3"
+    ).err
+    answers, page = screen_of(cli, "predict", "k3", sample), (cli.folder / "r.html").read_text()
+    names = [folder.name for folder in (cli.folder / "named").iterdir()]
+    assert len(names) == 3
+    for name in names:
+        assert f"Cluster {name}:" in shown and f">{name}</text>" in page and f"<bdi>{name}</bdi>" in page
+        assert any(line.startswith(name) for line in answers)
+    assert "does not confirm" in page[page.index("<h2>Map") : page.index('<svg class="map"')]

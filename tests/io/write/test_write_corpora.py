@@ -10,7 +10,7 @@ from corpus_helpers import ODD_LABELS, documents_of, opened, put, put_tree, read
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textcat.data.document import Document
+from textcat.data.document import NO_LABEL, Document
 from textcat.errors import InputError, OutputError
 from textcat.io.formats.corpus import write_corpus
 from textcat.io.write.copies import open_copies
@@ -179,3 +179,17 @@ def test_a_split_writes_both_parts_or_neither(tmp_path):
     with pytest.raises(OutputError):
         split(tmp_path / "d", tmp_path / "first", tmp_path / "taken")
     assert sorted(os.listdir(tmp_path)) == ["d", "taken"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".xlsx"])
+def test_parts_keep_that_no_label_fits_a_document(tmp_path, suffix):
+    table, labels = put(tmp_path / "t.csv", "text\na\nb\nc\n"), put(tmp_path / "l", "1\tp\n2\t[]\n3\tq\n")
+    parts = tmp_path / f"1{suffix}", tmp_path / f"2{suffix}"
+    split(table, *parts, labels=labels)
+    assert [labels for _, labels, _ in read(*parts)] == [("p",), NO_LABEL, ("q",)]
+
+
+def test_a_number_that_parquet_would_round_is_refused(tmp_path):
+    table = put(tmp_path / "t.jsonl", '{"text":"a","label":"p","ref":[123456789012345678901234567890]}\n' * 2)
+    with pytest.raises(OutputError, match="too long for Parquet"):
+        split(table, tmp_path / "1.parquet", tmp_path / "2.jsonl")
