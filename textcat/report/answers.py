@@ -12,7 +12,7 @@ from textcat.options.run import AnswerOptions
 
 class AnswerTable:
     def __init__(self, answer: str, options: AnswerOptions, labelled: bool, *, one_row_each: bool) -> None:
-        """`answer` names the column of answers: label, labels or cluster.
+        """Choose the columns. `answer` names that of the answers: label, labels or cluster.
 
         Where a document must stay on one row, the runners-up of `--top` go into two further columns.
         """
@@ -77,7 +77,7 @@ def answer_column(model: Model) -> str:
 
 
 def label_names(model: Model) -> Callable[[Labels], Labels]:
-    """From an answer to what the document is filed and counted under: its labels, or its cluster's name."""
+    """Map an answer to what the document is filed and counted under: its labels, or its cluster's name."""
     if isinstance(model, ClusterModel):
         from textcat.report.clusters import cluster_names
 

@@ -86,7 +86,7 @@ def write_errors(path: str | None) -> Iterator[None]:
 
 @contextmanager
 def draft(parent: str, *, folder: bool = False) -> Iterator[tuple[str, int]]:
-    """A hidden file or folder in `parent`, and its descriptor. Whatever has that name at the end is removed.
+    """Make a hidden file or folder in `parent`, yield its name and descriptor, and remove it at the end.
 
     A draft is locked while its process lives, so a later run can tell and sweep up what a killed one left.
     """

@@ -21,7 +21,7 @@ class Copies:
         """Copies of preprocessed documents are a corpus directory, lest they be taken for raw text."""
 
     def add(self, document: Document, folder_name: str | None) -> None:
-        """None is for a document without a label. Add a document once for each label that it has."""
+        """Copy a document into the folder of one of its labels, or with None into that for no label."""
         parent = (self._placer.label_folder(folder_name) if folder_name else UNLABELLED) + b"/"
         if isinstance(document.origin, TermsOrigin):
             self.corpus = self.corpus or CorpusWriter(self._placer.folder, document.origin.recipe)
@@ -32,7 +32,7 @@ class Copies:
 
 @contextmanager
 def open_copies(folder: str) -> Iterator[Copies]:
-    """If the block ends well, the copies join what the folder holds. One already there is not repeated."""
+    """Collect copies, which join the folder if the block ends well. One already there is not repeated."""
     target = os.path.realpath(folder)
     if os.path.exists(target) and not os.path.isdir(target):
         raise OutputError(f"{folder} is a file; --copy-to needs a folder")

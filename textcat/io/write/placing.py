@@ -1,4 +1,4 @@
-"""Gives documents paths inside an output folder, which no label or id can leave."""
+"""Give documents paths inside an output folder, which no label or id can leave."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _DEEPEST = 32
 
 
 def safe_name(name: bytes) -> bytes:
-    """The name itself if a path can hold it and the reader would see it; else percent-encoded or cut."""
+    """Percent-encode or cut a name that a path cannot hold, or that the reader would pass over."""
     safe = _UNSAFE.sub(lambda match: b"%%%02X" % match[0][0], name)
     if not safe or is_ignored(safe):
         safe = b"".join(
@@ -32,7 +32,7 @@ def safe_name(name: bytes) -> bytes:
 
 
 def folder_label(name: bytes) -> bytes:
-    """The label of a class folder: its name, decoded only if it is exactly what we would have written."""
+    """Read a class folder's label: its name, decoded only if it is just what we would have written."""
     label = _ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), name)
     return label if _label_name(label) == name else name
 
@@ -42,7 +42,7 @@ def _label_name(label: bytes) -> bytes:
 
 
 def safe_path(id: str) -> bytes:
-    """An id as a relative path. One that climbs, or is very long, becomes a single name."""
+    """Turn an id into a relative path. One that climbs, or is very long, becomes a single name."""
     names = id.encode().split(b"/")
     if {b"", b".", b".."} & set(names) or len(names) > _DEEPEST:
         return safe_name(id.encode())
@@ -51,7 +51,7 @@ def safe_path(id: str) -> bytes:
 
 
 def other_names(path: bytes) -> Iterator[bytes]:
-    """`a.txt`, `a-2.txt`, `a-3.txt` and so on."""
+    """Yield `a.txt`, `a-2.txt`, `a-3.txt` and so on."""
     yield path
     stem, suffix = os.path.splitext(path)
     if os.fsdecode(suffix).lower() in COMPRESSORS:
@@ -77,7 +77,7 @@ class Placer:
         return self._label_folders[label]
 
     def write(self, path: bytes, content: bytes) -> bytes:
-        """Returns the path that it got."""
+        """Write a file at `path` or, if that is taken, beside it. Returns the path that it got."""
         *folders, name = path.split(b"/")
         parent = b""
         for folder in folders:
