@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from textcat.data.document import Document
 from textcat.errors import OutputError
-from textcat.io.formats.model import write_model
-from textcat.io.write.atomic import output_file
+from textcat.io.formats.model import model_output, write_model
 from textcat.io.write.sink import report_file
 from textcat.report.clusters import cluster_names, render_summary
 from textcat.tasks.cluster import Clustering, Excerpts
@@ -31,7 +30,7 @@ def stage_files(
     """Write the files, which take their places when `files` closes. Returns the summary for a terminal."""
     summary = summarize(found, excerpts)
     if to.model:
-        write_model(as_model(found, summary).state(), files.enter_context(output_file(to.model, binary=True)))
+        write_model(as_model(found, summary).state(), files.enter_context(model_output(to.model)))
     if to.report:
         from textcat.report.cluster_page import write_cluster_page
 
