@@ -109,7 +109,8 @@ def test_a_column_of_ids_is_refused(cli):
 
 def test_python_takes_a_matrix_of_labels_and_a_table_of_one_column():
     marks = np.array([[1, 0], [0, 1], [1, 0], [0, 1], [1, 1], [0, 0]] * 10)
-    model = textcat.train([*TEXTS, "invoice password", "good morning"] * 10, marks)
+    texts = [*TEXTS, "invoice password", "good morning"] * 10
+    model = textcat.train([f"{text} n{n} m{n}" for n, text in enumerate(texts)], marks)
     table = pd.DataFrame({"text": ["my invoice", "my password", "good morning"]})
     assert model.predict(table) == [["0"], ["1"], []]
     for wrong in "my invoice", table.assign(id=1), {"text": ["a"]}:

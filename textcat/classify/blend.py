@@ -21,8 +21,8 @@ from textcat.runtime.native.kernel import F32, F32x2
 USUAL_SHARE = 0.7
 _PULL = 20.0
 """What it costs, in nats, to be a whole unit away from the usual share."""
-_ENOUGH_TO_TELL, _CLEAR_GAIN = 200, 10.0
-"""From so many held-out documents on, the vectors must gain so many nats to get a share."""
+_CLEAR_GAP = 10.0
+"""Two mixes differ clearly if their losses, summed over the documents, differ by so many nats."""
 _STEADY = 0.5
 MEANING = "(meaning)"
 """What an explanation calls the encoder's part in an answer."""
@@ -58,7 +58,7 @@ class Mix(NamedTuple):
 
         share = 0.0 if vectors is None else options.encoder_share
         if share is None:
-            share = _best_share(lambda share: fit(share)[0], len(words))
+            share = _best_share(lambda share: fit(share)[0])
         _, sharpness, shift = fit(share)
         return Mix(
             (1 - share) * word_scale, share * vector_scale, rarity * np.float32(shift / sharpness), share
@@ -127,10 +127,17 @@ def _standardised(scores: F32x2, met: NDArray[np.bool_]) -> tuple[F32x2, float]:
     return scores * np.float32(scale), scale
 
 
-def _best_share(loss: Callable[[float], float], documents: int) -> float:
-    """With few documents the share stays near the usual one. With many, the vectors must clearly help."""
-    best = golden_section(lambda share: loss(share) + _PULL * (share - USUAL_SHARE) ** 2, 0, 1)
-    return 0.0 if documents >= _ENOUGH_TO_TELL and loss(0) - loss(best) < _CLEAR_GAIN else round(best, 2)
+def _best_share(loss: Callable[[float], float]) -> float:
+    """The share with the least loss, which stays near the usual one where the documents say little.
+
+    Vectors that are clearly worse than the words, and do not clearly add to them, get none.
+    """
+    best, words_alone = (
+        golden_section(lambda share: loss(share) + _PULL * (share - USUAL_SHARE) ** 2, 0, 1),
+        loss(0),
+    )
+    useless = loss(1) - words_alone > _CLEAR_GAP > words_alone - loss(best)
+    return 0.0 if useless else round(best, 2)
 
 
 def _fit_softmax(
