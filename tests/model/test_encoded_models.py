@@ -87,7 +87,7 @@ def test_a_comparison_encodes_each_text_once(made, monkeypatch):
     monkeypatch.chdir(made.folder)
     lists = "--encoder none,tiny --stemmer none,snowball --classifier nb,svm"
     evaluate.main(f"train.jsonl --folds 3 {lists} -o figures.json".split(), standalone_mode=False)
-    assert sorted(seen) == sorted(set(topic_texts(60)[0]))
+    assert sorted(seen) == sorted({*topic_texts(60)[0], *TRUTH})
 
 
 def test_clusters_and_neighbours(made):

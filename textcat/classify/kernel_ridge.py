@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.data.counts import Targets
+from textcat.data.counts import Counts, Targets
 from textcat.data.rows import unit_rows
 from textcat.data.sparse import ROWS_PER_TASK
 from textcat.data.state import State, array
@@ -91,6 +91,15 @@ class KernelRidge:
         landmarks = array(state, "landmarks", np.float32, None, width)
         weights = array(state, "weights", np.float32, len(landmarks) + width, classes)
         return KernelRidge(landmarks, weights, array(state, "bias", np.float32, classes))
+
+
+def with_class_names(counts: Counts) -> tuple[F32x2, Targets]:
+    """The documents' vectors and labels, and each class's name as one more example of it."""
+    assert counts.vectors is not None
+    named = counts.vectors.classes
+    names = [name for name in counts.targets.classes if name in named]
+    vectors = np.vstack([counts.vectors.values, *(named[name] for name in names)])
+    return vectors, Targets.of([*counts.labels, *((name,) for name in names)])
 
 
 def _features(vectors: NDArray[Any], landmarks: NDArray[Any]) -> NDArray[Any]:

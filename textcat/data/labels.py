@@ -29,6 +29,12 @@ def spelling_key(label: str) -> str:
     return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(key)) else key
 
 
+def label_words(label: str) -> str:
+    """A label as plain words: `card_lost` and `CardLost` give "card lost". Empty for a number or a code."""
+    words = re.findall(r"[^\W_]+[+#]*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))
+    return " ".join(words).lower() if any(word.isalpha() and len(word.encode()) > 1 for word in words) else ""
+
+
 def unify_spellings(labels: Sequence[Labels], name: str, known: Collection[str] = ()) -> Sequence[Labels]:
     """Give each label its commonest spelling, or the one that is `known`, and warn of the merges.
 

@@ -1,9 +1,10 @@
 """Documents as a pretrained encoder sees them, and which encoder that was."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from textcat.data.state import State, require
-from textcat.runtime.native.kernel import F32x2
+from textcat.runtime.native.kernel import F32, F32x2
 
 
 class EncoderId(NamedTuple):
@@ -25,3 +26,5 @@ class Vectors(NamedTuple):
     values: F32x2
     """A row of length 1 for each document, or of zeros for one without text."""
     encoder: EncoderId
+    classes: Mapping[str, F32] = {}
+    """The vector of each class's name."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from textcat.data.counts import Counts
@@ -115,7 +116,7 @@ def tally_corpus(corpus: Corpus, choices: Sequence[Typed], encoded: Encoded | No
     terms = CorpusCounter(batches, text, ngrams, order)
     for key in encoders.keys() - encoded.keys():
         texts = visible_texts([each.text for batch in batches for each in batch], text)
-        encoded[key] = encoders[key].encode_corpus(texts)
+        encoded[key] = encoders[key].encode_corpus(texts, sorted(set(chain.from_iterable(terms.labels))))
     return Tally(terms, {key[0]: encoded[key] for key in encoders})
 
 

@@ -15,6 +15,7 @@ from textcat.data.state import State, array, csr_state, require, strings
 from textcat.data.vectors import Vectors
 from textcat.data.vocabulary import Strings, Vocabulary
 from textcat.errors import InputError, UsageError
+from textcat.features.meaning import Meaning
 from textcat.features.space import Fitted, Space
 from textcat.io.formats.matrix import read_matrix, write_matrix
 from textcat.io.formats.versions import refusing_damage
@@ -48,6 +49,7 @@ def save_matrix(counts: Counts, recipe: Recipe, fitted: Fitted, file: BinaryIO) 
         "vocabulary": counts.vocabulary.state(),
         "order": None if counts.order is None else vars(counts.order),
         "vectors": counts.vectors and counts.vectors.values,
+        "class_vectors": None if counts.vectors is None else _class_vectors_state(counts.vectors),
         "columns": fitted.columns.astype(np.int32),
         "space": fitted.space.state(),
     }
@@ -79,8 +81,7 @@ def load_matrix(opened: MatrixInput) -> Matrix:
         require((np.diff(columns, prepend=-1, append=matrix.width) > 0).all(), "its columns are out of range")
         vectors = None
         if space.meaning is not None:
-            values = array(content, "vectors", np.float32, len(ids), space.meaning.width)
-            vectors = Vectors(values, space.meaning.encoder)
+            vectors = _read_vectors(content, len(ids), space.meaning)
     counts = Counts(matrix, vocabulary, ids, _labels(opened, labels), order, vectors)
     fitted = Fitted(space, columns, counts.keep(columns, space.vocabulary))
     return Matrix(counts, recipe, fitted, content["format_version"])
@@ -90,6 +91,18 @@ def require_counts(counts: Counts, features: FeatureOptions, name: str) -> None:
     """Refuse a matrix made elsewhere whose values `--tf` cannot take for counts."""
     if features.tf != "raw" and counts.matrix.data.min(initial=0) < 0:
         raise UsageError(f"--tf {features.tf} needs counts, but {name} holds negative values")
+
+
+def _class_vectors_state(vectors: Vectors) -> dict[str, Any]:
+    values = np.array(list(vectors.classes.values()), np.float32).reshape(-1, vectors.values.shape[1])
+    return {"names": list(vectors.classes), "values": values}
+
+
+def _read_vectors(content: State, rows: int, meaning: Meaning) -> Vectors:
+    names = list(map(str, content["class_vectors"]["names"]))
+    named = array(content["class_vectors"], "values", np.float32, len(names), meaning.width)
+    values = array(content, "vectors", np.float32, rows, meaning.width)
+    return Vectors(values, meaning.encoder, dict(zip(names, named, strict=True)))
 
 
 def _read_order(state: State, rows: int, vocabulary: Vocabulary) -> Ragged:

@@ -6,13 +6,14 @@ that it is given, so in a batch a text's vector would move with its neighbours.
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from textcat.data.document import pieces
+from textcat.data.labels import label_words
 from textcat.data.rows import unit_rows
 from textcat.data.vectors import EncoderId, Vectors
 from textcat.errors import InputError, TextcatError
@@ -100,13 +101,15 @@ class Encoder:
     def __reduce__(self) -> tuple[Any, ...]:
         return reopen_encoder, (self.id,)
 
-    def encode_corpus(self, texts: Sequence[str]) -> Vectors:
-        """Encode each distinct text once, on all workers and with a progress bar."""
-        places = {text: n for n, text in enumerate(dict.fromkeys(texts))}
+    def encode_corpus(self, texts: Sequence[str], classes: Iterable[str] = ()) -> Vectors:
+        """Encode each distinct text and class name once, on all workers and with a progress bar."""
+        names = {name: words for name in classes if (words := label_words(name))}
+        places = {text: n for n, text in enumerate(dict.fromkeys([*texts, *names.values()]))}
         tasks = list(pieces(list(places), len, PIECE_SIZE))
         done = progress(parallel_map(self.encode, tasks, portable=True), "texts encoded", len(places), len)
         distinct = np.concatenate([self.encode([]), *done])
-        return Vectors(distinct[[places[text] for text in texts]], self.id)
+        named = {name: distinct[places[words]].copy() for name, words in names.items()}
+        return Vectors(distinct[[places[text] for text in texts]], self.id, named)
 
     def encode(self, texts: Sequence[str]) -> F32x2:
         """A row of length 1 for each text: the mean of its windows. A blank text gets zeros."""
