@@ -195,6 +195,7 @@ def test_only_accepted_rows_are_labelled(tmp_path, format):
     answers = ["accept", "reject", "ignore", None]
     path = table(tmp_path, format, [["text", "label", "answer"], *(["w", "a", each] for each in answers)])
     assert labels_of(path) == [A, (), (), ()]
+    assert "its answer is accept" in opened(path).label_hint
     assert labels_of(path, label_column="answer") == [("accept",), ("reject",), ("ignore",), ()]
     choices = [
         ["text", "accept", "answer"],

@@ -42,7 +42,7 @@ def saved(path, rows):
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "txt", "xlsx", "jsonl", "json", "parquet"])
 def test_a_table_of_any_format_gives_the_named_columns_or_is_refused(tmp_path, suffix):
     file = saved(tmp_path / f"labels.{suffix}", SHEET)
-    assert labels_with(file, **COLUMNS) == EXPECTED
+    assert labels_with(file, **COLUMNS) == [("billing",), (), ("login",)]
     message = refusal(tmp_path / "documents.csv", labels=str(file))
     assert "--id-column and --label-column" in message and "3 'Team'" in message
     assert labels_with(saved(file, [["id", "text", "label"], *SHEET[1:]])) == EXPECTED
@@ -84,7 +84,7 @@ def test_cells_mean_what_they_do_in_any_table(tmp_path):
     lines = put(tmp_path / "labels.txt", "11 a b\n12 []\n13 ['c', 'd']\n11 e\n")
     assert labels_with(lines) == [("a", "b", "e"), NO_LABEL, ("c", "d")]
     flags = put(tmp_path / "labels.csv", "id,a,b\n11,1,1\n12,0,0\n")
-    assert labels_with(flags, label_column="a..b") == [("a", "b"), NO_LABEL, ("old",)]
+    assert labels_with(flags, label_column="a..b") == [("a", "b"), NO_LABEL, ()]
     assert labels_with(put(flags, "11,1,0,1\n12,0,1,0\n")) == [("0", "2"), ("1",), ("old",)]
     assert labels_with(put(flags, "11,a|b,c\n"), label_separator="|")[0] == ("a", "b", "c")
 

@@ -17,6 +17,7 @@ from textcat.io.read.cells import (
     spelled_list,
 )
 from textcat.io.read.columns import find_labels, listing, original_name, plain
+from textcat.notices import some
 from textcat.options.reading import ReadOptions
 
 _BITS = {0: False, 1: True, "0": False, "1": True, "0.0": False, "1.0": True}
@@ -170,6 +171,14 @@ class LabelColumns:
         found = [reader.read(cells) for reader, cells in zip(self._cells, columns, strict=True)]
         return found[0] if len(found) == 1 else list(map(joined, zip(*found, strict=True)))
 
+    def hint(self, names: Sequence[str], sample: Column) -> str:
+        """Say what to do about rows without a label. `sample` gives the first rows."""
+        if not any(names[n] for n in self.numbers):
+            return _flags_hint(names, sample)
+        if self._answer is not None and _are_verdicts(_words(sample(self._answer))):
+            return "a row counts as labelled only if its answer is accept; remove the others"
+        return f"fill in their {some(list(dict.fromkeys(self._names)), 3)}, or {_flags_hint(names, sample)}"
+
     def _hold_flags(self, columns: list[list[Any]]) -> bool | None:
         """Whether the columns are meant as flags, though a cell may be amiss; None if all are blank.
 
@@ -187,10 +196,11 @@ class LabelColumns:
         return not alike and (any(map(_NUMBER.fullmatch, distinct)) or any(map(_are_flags, words)))
 
 
-def label_hint(names: Sequence[str], column: Column) -> str:
+def _flags_hint(names: Sequence[str], column: Column) -> str:
     """Say how to name the labels of a table, offering its 0/1 columns if it has several."""
     flags = [n for n in range(len(names)) if _are_flags(_words(column(n)))]
-    hint = f"name the column of labels with --label-column (the columns are {listing(names)})"
+    shown = names if names[-1:] != [""] else names[:-1]
+    hint = f"name the column of labels with --label-column (the columns are {listing(shown)})"
     if len(flags) < 2:
         return hint
     from shlex import quote
@@ -296,10 +306,14 @@ def _flags_in(cells: list[Any], column: int) -> list[bool | None]:
     return list(map(_FLAGS.get, words))
 
 
+def _are_verdicts(words: list[str]) -> bool:
+    return any(words) and _VERDICTS.issuperset(filter(None, words))
+
+
 def _accepted_only(columns: list[list[Any]], answers: list[Any]) -> list[list[Any]]:
     """Blank the labels of the rows that an annotator rejected or skipped, as Prodigy records it."""
     words = _words(answers)
-    if not any(words) or not _VERDICTS.issuperset(filter(None, words)):
+    if not _are_verdicts(words):
         return columns
     accepted = [word == "accept" for word in words]
     return [[cell if ok else None for cell, ok in zip(cells, accepted, strict=True)] for cells in columns]

@@ -62,10 +62,6 @@ def json_records(stream: Stream, format: str, job: Job) -> Iterable[Records]:
     return [Records(stream.name, "row", 1, _find_rows(value, set(map(plain, texts)), stream.name))]
 
 
-def whole_json(stream: Stream, options: ReadOptions) -> Iterable[Records]:
-    return json_records(stream, "json", Job(options))
-
-
 def json_lines(stream: Stream, as_typed: bool = False) -> Iterator[Records]:
     first = 1
     for block in stream.blocks():

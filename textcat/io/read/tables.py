@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from textcat.data.document import Document
 from textcat.errors import InputError, TextcatError
 from textcat.io.read.cells import CellError, Column, as_name, as_string, as_text, convert_cells
-from textcat.io.read.columns import Layout, fit_to_columns, plain
+from textcat.io.read.columns import Layout, fit_to_columns, listing, plain
 from textcat.io.read.delimited import EXCEL_SEPARATOR, Rows, find_dialect, read_rows
 from textcat.io.read.header import SAMPLE_ROWS, TITLE_ROWS, find_start, header_row
-from textcat.io.read.label_cells import LabelColumns, label_hint
+from textcat.io.read.label_cells import LabelColumns
 from textcat.io.read.source import Job, Part, RowOrigin, Table, documents
 from textcat.io.read.stream import Stream
 from textcat.notices import plural
@@ -64,7 +64,7 @@ def read_table(
     return Part(
         batches(),
         labelled=bool(labels),
-        hint=label_hint(names, sample),
+        hint=labels.hint(names, sample),
         label_column=(names[layout.labels[0]] or None) if labels else None,
         text_columns=text_columns if all(text_columns) else (),
         table=table,
@@ -182,7 +182,10 @@ def read_grid(grid: Grid, job: Job) -> Part:
     def sample(n: int) -> list[str]:
         return [row[n] for row in grid.sample[start.skip :] if n < len(row)]
 
-    return read_table(blocks(), grid.table, names, start.layout, job, sample)
+    part = read_table(blocks(), grid.table, names, start.layout, job, sample)
+    if start.names is None:
+        part.hint = f"give the number of the labels' column as --label-column ({listing(grid.sample[0])})"
+    return part
 
 
 @contextmanager
