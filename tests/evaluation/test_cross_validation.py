@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pytest
 from scipy import sparse, stats
+from selectolax.lexbor import LexborHTMLParser
 from sklearn import metrics as sk
 from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
@@ -35,6 +36,9 @@ def test_folds_agree_with_scikit_learn(cli):
     assert (figures["macro_f1"], figures["std"]["macro_f1"]) == pytest.approx(
         (np.mean(f1), np.std(f1, ddof=1))
     )
+    chances = cross_val_predict(MultinomialNB(), counts, labels, cv=folds, method="predict_proba")
+    areas = [sk.roc_auc_score(labels[test], chances[test], multi_class="ovr") for _, test in folds]
+    assert figures["per_fold"]["roc_auc"] == pytest.approx(areas, abs=0.02)
     confusion = [[figures["confusion"][a].get(b, 0) for b in "012"] for a in "012"]
     assert confusion == sk.confusion_matrix(labels, answers).tolist()
 
@@ -46,11 +50,26 @@ def test_each_row_of_a_comparison_equals_its_own_run(cli, sample):
     assert len(rows) == 12
     (best,) = (row for row in rows if row["best"])
     assert figures["accuracy"] == best["accuracy"] == max(row["accuracy"] for row in rows)
-    for row in rows[0], rows[6], rows[11]:
-        assert cli.json("evaluate", sample, "--folds", 4, *row["name"].split())["per_fold"] == row["per_fold"]
-    worst = min(rows, key=lambda row: row["accuracy"])
+    worst, errors = min(rows, key=lambda row: row["accuracy"]), []
+    for row in worst, best, rows[11]:
+        own = cli.json("evaluate", sample, "--folds", 4, *row["name"].split(), "--errors", "e.jsonl")
+        assert own["per_fold"] == row["per_fold"]
+        errors.append({json.loads(line)["id"] for line in (cli.folder / "e.jsonl").read_text().splitlines()})
+    by_document = stats.binomtest(len(errors[0] - errors[1]), len(errors[0] ^ errors[1])).pvalue
     plain = stats.ttest_rel(worst["per_fold"]["accuracy"], best["per_fold"]["accuracy"]).statistic
-    assert worst["p_value"] == pytest.approx(2 * stats.t.sf(abs(plain) / np.sqrt(1 + 4 / 3), 3))
+    by_fold = 2 * stats.t.sf(abs(plain) / np.sqrt(1 + 4 / 3), 3)
+    assert worst["p_value"] == pytest.approx(max(by_fold, by_document))
+
+
+def test_the_lowest_log_loss_wins_and_leads_the_chart(cli, sample):
+    options = "--classifier", "knn,svm,centroid", "--compare-by", "log_loss", "--report", "r.html"
+    figures = cli.json("evaluate", sample, "--folds", 3, *options)
+    rows = sorted(figures["comparison"], key=lambda row: row["log_loss"])
+    assert (figures["best"], figures["log_loss"]) == (rows[0]["name"], rows[0]["log_loss"])
+    page = LexborHTMLParser((cli.folder / "r.html").read_text())
+    chart = page.css_first("header + section svg")
+    assert [name.text() for name in chart.css(".name")] == [row["name"] for row in rows]
+    assert "lower is better" in chart.text()
 
 
 def test_a_comparison_as_a_table(cli, sample):

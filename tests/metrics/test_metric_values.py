@@ -11,14 +11,7 @@ from sklearn.calibration import calibration_curve
 from textcat.metrics.classes import Contingency, Outcomes, Pairs, confusion, document_f1, overall_scores
 from textcat.metrics.clusters import cluster_scores
 from textcat.metrics.confidence import precision_curve, reliability
-from textcat.metrics.significance import (
-    corrected_t_test,
-    intervals,
-    macro_f1_without_each,
-    micro_f1_without_each,
-    sign_test,
-    wilson,
-)
+from textcat.metrics.intervals import intervals, macro_f1_without_each, micro_f1_without_each, wilson
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -98,27 +91,11 @@ def test_ari_does_not_overflow():
 
 
 @given(st.integers(0, 300), st.integers(0, 300))
-def test_wilson_and_the_sign_test(better, worse):
+def test_wilson(better, worse):
     assume(better + worse)
     reference = stats.binomtest(better, better + worse)
     expected = tuple(reference.proportion_ci(method="wilson"))
     assert wilson(better / (better + worse), better + worse) == pytest.approx(expected, abs=1e-9)
-    new = np.repeat([1.0, 0.0, 0.5], [better, worse, 7])
-    assert sign_test(new, 1 - new) == (better, worse, pytest.approx(reference.pvalue))
-
-
-@given(st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=2, max_size=12))
-def test_the_corrected_test_shrinks_the_paired_statistic(pairs):
-    assume(len({a - b for a, b in pairs}) > 1)
-    (one, other), k = np.transpose(pairs) / 50, len(pairs)
-    statistic = stats.ttest_rel(one, other).statistic / np.sqrt(1 + k / (k - 1))
-    assert corrected_t_test(one, other) == pytest.approx(2 * stats.t.sf(abs(statistic), k - 1))
-
-
-def test_equal_methods_do_not_differ():
-    scores = np.array([0.5, 0.75, 0.25])
-    assert corrected_t_test(scores, scores) == sign_test(scores, scores).p_value == 1
-    assert corrected_t_test(scores, scores + 0.25) == 0
 
 
 @given(multi)
@@ -146,17 +123,17 @@ def test_intervals_hold_the_true_figure_about_19_times_in_20():
         assert 0.92 < np.mean([each[name][0] <= population[name] <= each[name][1] for each in found]) < 0.98
 
 
-@given(scored, st.sampled_from([0.5, 0.9, 0.99]))
+@given(scored, st.sampled_from([0.2, 0.5, 0.7]))
 def test_a_cut_from_rounded_scores_holds_for_the_exact_ones_and_is_the_widest(pairs, target):
     right, exact = map(np.array, zip(*pairs, strict=True))
     assume((abs(exact * 10_000 % 1 - 0.5) > 1e-6).all())
     rounded = exact.round(4)
-    cut = precision_curve(outcomes_of("a" * len(right), ["ba"[n] for n in right.tolist()]), rounded).cut(
-        target
-    )
-    sizes = [(rounded >= limit).sum() for limit in rounded if right[rounded >= limit].mean() >= target]
-    assert (cut.documents if cut else 0) == max(sizes, default=0)
-    for scores in (exact, rounded) if cut else ():
+    outcomes = outcomes_of("a" * len(right), ["ba"[n] for n in right.tolist()])
+    cut = precision_curve(outcomes, rounded).advice(target)
+    parts = [right[rounded >= limit] for limit in rounded]
+    sizes = [len(each) for each in parts if wilson(each.mean(), len(each))[0] >= target]
+    assert cut.documents == max(sizes, default=0)
+    for scores in (exact, rounded) if sizes else ():
         kept = scores >= cut.min_score
         assert (kept.mean(), right[kept].mean()) == pytest.approx((cut.coverage, cut.precision))
 

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textcat.data.counts import Targets
-from textcat.numeric.splits import identical_texts, stratify
+from textcat.data.document import NO_LABEL
+from textcat.numeric.splits import cut_by_time, stratify
 
 sizes = st.lists(st.integers(1, 40), min_size=1, max_size=12)
 
@@ -40,17 +41,32 @@ def test_each_class_gives_its_share_and_keeps_a_document_for_training(sizes, sha
         assert held[label] < size
 
 
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(["a b", "A  b", "c", "d", "e", "f", ""]), st.sampled_from("xyz")),
-        min_size=1,
-    )
-)
-def test_twins_stay_together_whatever_their_labels(documents):
-    texts, labels = zip(*documents, strict=True)
-    parts = stratify(Targets.of([(each,) for each in labels]), identical_texts(texts), [0.5, 0.5], 0)
-    keys = [text.replace("A  b", "a b") for text in texts]
-    assert len(set(zip(keys, parts.tolist(), strict=True))) == len(set(keys))
+@given(st.lists(st.tuples(st.integers(0, 6), st.sampled_from("xyz")), min_size=1))
+def test_groups_stay_together_whatever_their_labels(documents):
+    groups, labels = zip(*documents, strict=True)
+    parts = stratify(Targets.of([(each,) for each in labels]), np.array(groups), [0.7, 0.3], 0)
+    assert len(set(zip(groups, parts.tolist(), strict=True))) == len(set(groups))
+
+
+def test_the_test_part_gets_its_share_of_large_groups_too():
+    groups = np.repeat(np.arange(520), [50] * 20 + [1] * 500)
+    held = stratify(Targets.of([("x",)] * 1500), groups, [0.8, 0.2], 0) == 1
+    assert (held[:1000].sum(), held[1000:].sum()) == (200, 100)
+
+
+def test_documents_that_no_label_fits_are_shared_out():
+    labels = [("x",)] * 10 + [("y",)] * 20 + [NO_LABEL] * 50
+    parts = stratify(Targets.of(labels), np.arange(80), [0.2] * 5, 0)
+    assert np.bincount(parts[30:]).tolist() == [10] * 5
+
+
+@given(st.lists(st.integers(1, 30), min_size=5, max_size=20), st.integers(2, 5))
+def test_parts_by_time_are_in_order_and_none_is_empty(ties, count):
+    times = np.repeat(np.arange(len(ties)), ties)
+    parts = cut_by_time(times, [1 / count] * count)
+    assert (np.diff(parts) >= 0).all()
+    assert set(parts.tolist()) == set(range(count))
+    assert len(set(zip(times, parts, strict=True))) == len(ties)
 
 
 def test_several_labels_are_stratified_closely():

@@ -12,7 +12,10 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from textcat.cluster.summary import Candidate, Cluster, Summary, Typical
+from textcat.evaluation.evidence import Evidence
+from textcat.evaluation.figures import figures_of
 from textcat.report.cluster_page import write_cluster_page
+from textcat.report.evaluation_page import evaluation_page
 
 MARKUP = "</title></script>\"'><img src=x onerror=console.error(1)><script>console.error(2)</script>"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -135,3 +138,15 @@ def test_the_browser_would_report_and_refuse_a_foreign_script(pages, tmp_path):
     title, console = browse(tmp_path, [page], "return frames[0].document.title;")
     assert title == "Evaluation of b.jsonl"
     assert "Content Security Policy" in console[0]
+
+
+@pytest.mark.parametrize("clusters", [False, True])
+def test_a_page_on_50000_classes_is_small_and_lists_the_worst(clusters):
+    truths = [(f"a subject heading of some length, number {n}",) for n in range(50_000)]
+    answers = [truths[n + 1] if n % 100 == 7 else each for n, each in enumerate(truths)]
+    evidence = Evidence("many", [""] * 50_000, truths, answers, [(0.5,)] * 50_000, clusters=clusters)
+    page = evaluation_page(evidence, figures_of(evidence), None)
+    assert len(page) < 2_000_000
+    if not clusters:
+        listed = {cell.text() for cell in LexborHTMLParser(page).css("#classes td:first-child")}
+        assert listed == {truths[n][0] for n in range(50_000) if n % 100 in (7, 8)}

@@ -5,10 +5,20 @@ import json
 
 import numpy as np
 import pytest
+from openpyxl import load_workbook
 from scipy import stats
 from sklearn import metrics as sk
 
+from textcat.errors import UsageError
+from textcat.evaluation import evidence, folds
+from textcat.evaluation.choices import choices_of
+from textcat.evaluation.crossvalidation import cross_validate
+from textcat.evaluation.figures import require_metric
+from textcat.io.read.reader import Source, open_input
+from textcat.model.models import load_model
+from textcat.options.evaluation import GateOptions
 from textcat.report.tables import clip, draw_table, width
+from textcat.tasks.evaluate import judge_model
 
 ANSWERS = "id\tlabel\tscore\ttruth\n1\ta\t0.9\ta\n2\ta\t0.6\tb\n3\tb\t0.8\tb\n4\t\t0.2\tc\n5\tb\t0.7\ta\n"
 
@@ -48,7 +58,7 @@ def test_an_abstention_is_a_miss_and_no_class(cli):
     assert figures["per_class"]["a"]["accuracy"] == 0.6
     assert figures["majority"]["accuracy"] == 0.4
     assert figures["ece"] == pytest.approx((0.1 + 0.6 + 0.2 + 0.7) / 4)
-    assert [(cut["min_score"], cut["coverage"]) for cut in figures["automation"]] == [(0.79, 0.4)] * 3
+    assert (figures["automation"][0]["min_score"], figures["automation"][0]["more_documents"]) == (None, 82)
 
 
 def test_nothing_but_abstentions(cli):
@@ -123,14 +133,81 @@ def test_clusters(cli):
 def test_a_model_and_its_results_agree_and_the_advice_holds(trained, name):
     corpus = f"{name}.jsonl"
     figures = trained.json("evaluate", stdin=trained("predict", name, corpus).stdout)
-    assert trained.json("evaluate", corpus, "--model", name) == figures
+    whole = trained.json("evaluate", corpus, "--model", name)
+    assert all(whole[key] == value for key, value in figures.items() if key != "per_class")
+    assert "roc_auc" not in figures
     assert ("precision_at_1" in figures) == (name == "many")
-    for cut in figures["automation"]:
+    assert figures["automation"][0]["min_score"] is not None
+    for cut in (each for each in figures["automation"] if each["min_score"] is not None):
         answers = trained("predict", name, corpus, "--min-score", cut["min_score"]).stdout
         after = trained.json("evaluate", stdin=answers)
         assert after["micro_precision"] == pytest.approx(cut["precision"])
         assert after["micro_precision"] >= cut["target"]
         assert after["coverage"] == cut["coverage"]
+
+
+@pytest.mark.parametrize("name", ["one", "many"])
+def test_scores_agree_with_scikit_learn_from_a_model_and_from_its_results(trained, name):
+    corpus, classes = f"{name}.jsonl", [f"t{n}" for n in range(4)]
+    trained("predict", name, corpus, "--all-scores", "-o", "all.csv")
+    scores = np.array([[float(row[each]) for each in classes] for row in table(trained.folder / "all.csv")])
+    truths = [json.loads(line)["labels"] for line in (trained.folder / corpus).read_text().splitlines()]
+    members = np.array([[each in truth for each in classes] for truth in truths])
+    expected = {
+        "roc_auc": sk.roc_auc_score(members, scores),
+        "average_precision": sk.average_precision_score(members, scores),
+        "log_loss": sk.log_loss(members.ravel(), scores.ravel())
+        if name == "many"
+        else -np.log(scores[members]).mean(),
+        "ndcg_at_5": sk.ndcg_score(members, scores, k=5),
+        "precision_at_3": np.take_along_axis(members, np.argsort(-scores)[:, :3], 1).mean(),
+    }
+    for source in ["all.csv"], [corpus, "--model", name]:
+        figures = trained.json("evaluate", *source)
+        assert {key: figures[key] for key in expected} == pytest.approx(expected, abs=1e-5)
+        assert figures["per_class"]["t2"]["roc_auc"] == pytest.approx(
+            sk.roc_auc_score(members[:, 2], scores[:, 2])
+        )
+    ranked = trained.json("evaluate", stdin=trained("predict", name, corpus, "--top", 5).stdout)
+    assert all(
+        ranked[key] == pytest.approx(figures[key])
+        for key in ("precision_at_3", "precision_at_5", "ndcg_at_5")
+    )
+
+
+def test_log_loss_fails_above_its_limit_and_needs_all_scores(trained):
+    gate = "evaluate", "one.jsonl", "--model", "one", "--fail-under"
+    assert "log loss (lower is better)" in trained(*gate, "log_loss=5").out
+    assert "over 0.001 (lower is better)" in trained(*gate, "log_loss=0.001", code=3).err
+    for metric, hint in ("log_loss", "--all-scores"), ("ndcg_at_5", "--top 5"):
+        assert hint in trained.fails("evaluate", "--fail-under", f"{metric}=0.5", stdin=ANSWERS, code=2)
+
+
+def test_too_many_scores_are_not_kept(trained, monkeypatch):
+    def both():
+        model, source = load_model(str(trained.folder / "one")), Source((str(trained.folder / "one.jsonl"),))
+        return [
+            judge_model(model, "one", source, None, None, GateOptions(), with_texts=False),
+            cross_validate(open_input(source), choices_of({"folds": 2}), None, 0),
+        ]
+
+    roomy = both()
+    for module in evidence, folds:
+        monkeypatch.setattr(module, "MOST_SCORES", 600 * 4 - 1)
+    for (found, figures), (_, expected) in zip(both(), roomy, strict=True):
+        assert found.table is None
+        assert expected.keys() - figures.keys() == {"roc_auc", "average_precision", "log_loss"}
+        assert (figures["accuracy"], figures["ndcg_at_5"]) == (expected["accuracy"], expected["ndcg_at_5"])
+        assert figures["ece"] < 0.1
+        with pytest.raises(UsageError, match="documents times classes"):
+            require_metric(figures, "roc_auc", "--fail-under")
+
+
+def test_figures_and_errors_as_workbooks(cli):
+    cli("evaluate", "-o", "x.xlsx", "--errors", "e.xlsx", stdin=ANSWERS)
+    classes, errors = (list(load_workbook(cli.folder / name).active.values) for name in ("x.xlsx", "e.xlsx"))
+    assert classes[1] == ("a", 0.5, 0.5, 0.5, 0.6, 2, 2)
+    assert errors[:2] == [("id", "truth", "label", "confidence"), ("5", "a", "b", 0.7)]
 
 
 def test_errors_weigh_the_answer_against_the_true_label(trained):
@@ -167,11 +244,12 @@ def test_only_a_significant_loss_fails_the_baseline(trained):
     )
 
 
-def test_a_missing_baseline_passes_and_a_damaged_one_does_not(trained):
+def test_a_missing_baseline_passes_only_if_allowed_and_a_damaged_one_never(trained):
     arguments = "evaluate", "one.jsonl", "--model", "one", "--baseline"
-    assert "no baseline absent yet" in trained(*arguments, "absent").err
+    assert "--allow-missing-baseline" in trained.fails(*arguments, "absent")
+    assert "no baseline absent yet" in trained(*arguments, "absent", "--allow-missing-baseline").err
     (trained.folder / "damaged").write_bytes((trained.folder / "one").read_bytes()[:200])
-    assert "damaged" in trained.fails(*arguments, "damaged")
+    assert "damaged" in trained.fails(*arguments, "damaged", "--allow-missing-baseline")
 
 
 @pytest.mark.parametrize(
@@ -183,7 +261,7 @@ def test_a_missing_baseline_passes_and_a_damaged_one_does_not(trained):
         ("one.jsonl --model one --folds 3", 2, "one of the two"),
         ("one.jsonl --model one --tf raw", 2, "--tf does nothing without --folds"),
         ("one.jsonl --model one --report one", 1, "is the input"),
-        ("one.jsonl --model one --report r.html --errors e.xlsx", 2, "e.xlsx"),
+        ("one.jsonl --model one --report r.html --errors e.png", 2, "e.png"),
     ],
 )
 def test_refusals(trained, arguments, code, words):

@@ -2,21 +2,25 @@ from contextlib import suppress
 
 import click
 
-from textcat.cli.common import PATH, Run, command, json_option, output_option
+from textcat.cli.common import PATH, Output, Run, command, json_option, output_option
 from textcat.errors import UsageError
-from textcat.options.evaluation import LISTED, FoldOptions, GateOptions
+from textcat.io.write.names import PAGE, TABLE
+from textcat.options.evaluation import LISTED, FoldOptions, GateOptions, SplitColumns
+from textcat.options.features import MovedEncoderOption
 from textcat.options.run import SchedulerOption, SeedOption, TuneOptions
-from textcat.options.spec import build
+from textcat.options.spec import build, options_of
 
 
-@command(FoldOptions, GateOptions, *LISTED, TuneOptions, SeedOption, SchedulerOption, lists=LISTED)
-@output_option("the figures, as a table for x.csv")
+@command(
+    FoldOptions, SplitColumns, GateOptions, *LISTED, TuneOptions, SeedOption, SchedulerOption, lists=LISTED
+)
+@output_option("the figures, as a table for x.csv or x.xlsx", TABLE)
 @json_option
 @click.option("--model", type=PATH, metavar="FILE", help="Test this model on labelled INPUT.")
 @click.option("--baseline", type=PATH, metavar="MODEL", help="Exit 3 if --model is significantly worse.")
 @click.option("--truth", type=PATH, metavar="INPUT", help="Take the true labels from here, by id.")
-@click.option("--errors", type=PATH, metavar="FILE", help="List the errors, most confident first.")
-@click.option("--report", type=PATH, metavar="FILE", help="Write a self-contained HTML page.")
+@click.option("--errors", type=Output(TABLE), metavar="FILE", help="List the errors, most confident first.")
+@click.option("--report", type=Output(PAGE), metavar="FILE", help="Write a self-contained HTML page.")
 @click.option("--rules", type=PATH, metavar="FILE", help="With --folds, rules that answer first.")
 def evaluate(
     run: Run,
@@ -35,39 +39,40 @@ def evaluate(
       textcat predict model.joblib held-out/ | textcat evaluate --fail-under macro_f1=0.85
       textcat evaluate held-out/ --model new.joblib --baseline old.joblib --report report.html
       textcat evaluate mail/ --folds 10 --classifier nb,knn,svm --tf raw,log
+      textcat evaluate tickets.csv --folds 5 --group-column customer
 
     With --folds, the options of train apply, and take comma lists. The defaults shown are those of
     --preset textbook; on raw text the preset is accurate, which changes some.
     """
     from textcat.cli.evaluation_files import Outputs, write_evaluation
-    from textcat.evaluation.gates import check_floors, enforce
-    from textcat.io.formats.results import result_format
+    from textcat.evaluation.figures import require_metric
+    from textcat.evaluation.gates import enforce
     from textcat.io.read.reader import open_input
     from textcat.model.models import load_model
     from textcat.tasks.evaluate import judge_model, judge_results, read_truth
 
     _check_usage(run, model, baseline, truth, rules)
-    if errors is not None:
-        result_format(errors)
     run.check_outputs(output, errors, report, also_read=[model, baseline, truth, rules])
-    source, floors = run.source, build(GateOptions, run.typed).floors
-    loaded = None if model is None else load_model(model)
+    source, gates = run.source, build(GateOptions, run.typed)
+    loaded = None if model is None else load_model(model, build(MovedEncoderOption, run.typed).encoder)
     labels = None if truth is None else read_truth(run.source_of(truth))
     if "folds" in run.typed:
         from textcat.evaluation.choices import choices_of
         from textcat.evaluation.crossvalidation import cross_validate
 
         choices = choices_of(run.typed)
-        evidence, figures = cross_validate(open_input(source), choices, rules, run.seed)
+        opened = open_input(source, origins=build(SplitColumns, run.typed).given)
+        evidence, figures = cross_validate(opened, choices, rules, run.seed)
     elif model is not None and loaded is not None:
-        opened, in_detail = open_input(source), bool(errors or report)
-        evidence, figures = judge_model(loaded, model, opened, labels, baseline, in_detail=in_detail)
+        with_texts = bool(errors or report)
+        evidence, figures = judge_model(loaded, model, source, labels, baseline, gates, with_texts=with_texts)
     else:
         evidence, figures = judge_results(source, labels)
-    check_floors(figures, floors)
+    for floor in gates.floors:
+        require_metric(figures, floor.metric, "--fail-under")
     with suppress(BrokenPipeError):  # a reader that stops early must not turn a missed check into a pass
         write_evaluation(evidence, figures, loaded, Outputs(output, as_json, errors, report))
-    enforce(figures, floors)
+    enforce(figures, gates.floors)
 
 
 def _check_usage(
@@ -75,10 +80,14 @@ def _check_usage(
 ) -> None:
     if baseline is not None and model is None:
         raise UsageError("--baseline needs --model, the model that is to replace it")
+    if baseline is None and "allow_missing_baseline" in run.typed:
+        raise UsageError("--allow-missing-baseline does nothing without --baseline")
     if truth == "-" and "-" in (run.paths or "-"):
         raise UsageError("standard input can be read only once")
     if "folds" not in run.typed:
-        run.refuse(*LISTED, FoldOptions, TuneOptions, because="without --folds")
+        for declared in options_of(*LISTED, FoldOptions, SplitColumns, TuneOptions):
+            if declared.name in run.typed and not (declared.name == "encoder" and model is not None):
+                raise UsageError(f"{declared.flag} does nothing without --folds")
         if rules is not None:
             raise UsageError(
                 "--rules does nothing without --folds; train a model with them, and give --model"

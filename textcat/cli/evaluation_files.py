@@ -1,26 +1,20 @@
 """Write an evaluation's outputs, all or none."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
 from textcat.errors import UsageError
-from textcat.evaluation.evidence import Evidence, worst_first
+from textcat.evaluation.evidence import Evidence
 from textcat.evaluation.figures import Figures
 from textcat.io.formats.results import open_results
 from textcat.io.write.sink import report_file
 from textcat.io.write.tables import format_of
 from textcat.model.models import Model
 from textcat.notices import log
-from textcat.report.answers import single_truth
 from textcat.report.evaluation import evaluation_text
-
-
-class Sheet(NamedTuple):
-    columns: list[str]
-    rows: list[Sequence[Any]]
+from textcat.report.evaluation_tables import Sheet, errors_sheet, main_sheet
 
 
 class Outputs(NamedTuple):
@@ -31,7 +25,7 @@ class Outputs(NamedTuple):
 
 
 def write_evaluation(evidence: Evidence, figures: Figures, model: Model | None, to: Outputs) -> None:
-    """The files first, so that they are there even if the reader of standard output has gone."""
+    """Write the files first, so that they are there even if the reader of standard output has gone."""
     if to.errors is not None and evidence.clusters:
         raise UsageError("--errors does nothing for clusters, which give no label that could be wrong")
     if to.errors is not None and evidence.texts is None:
@@ -68,47 +62,3 @@ def _write(files: ExitStack, path: str | None, content: bytes) -> None:
 
 def _write_sheet(files: ExitStack, path: str | None, sheet: Sheet) -> None:
     files.enter_context(open_results(path, sheet.columns)).write(sheet.rows)
-
-
-def main_sheet(figures: Figures) -> Sheet:
-    """A row for each method of a comparison; else one for each class or cluster."""
-    if "comparison" in figures:
-        return _comparison_sheet(figures["comparison"])
-    unit = "cluster" if figures["task"] == "clusters" else "class"
-    records = figures[f"per_{unit}"]
-    return Sheet(
-        [unit, *next(iter(records.values()))], [[name, *row.values()] for name, row in records.items()]
-    )
-
-
-def errors_sheet(evidence: Evidence) -> Sheet:
-    """Labels as `predict` spells them, and the text where there is one."""
-    several, texts = evidence.several_answers, evidence.texts
-    spell = list if several else single_truth
-    rows: list[Sequence[Any]] = [
-        [
-            evidence.ids[n],
-            spell(evidence.truths[n]),
-            spell(evidence.labels[n]),
-            confidence,
-            *([texts[n]] if texts else []),
-        ]
-        for n, confidence in worst_first(evidence)
-    ]
-    names = ["truths", "labels"] if several else ["truth", "label"]
-    return Sheet(["id", *names, "confidence", *(["text"] if texts else [])], rows)
-
-
-def _comparison_sheet(comparison: list[Figures]) -> Sheet:
-    options = list(dict.fromkeys(name for row in comparison for name in row["options"]))
-    metrics = list(comparison[0]["std"])
-    rows: list[Sequence[Any]] = [
-        [
-            *(str(row["options"].get(name, "")) for name in options),
-            *(value for name in metrics for value in (row[name], row["std"][name])),
-            *(row["seconds"], row["p_value"], row["best"]),
-        ]
-        for row in comparison
-    ]
-    columns = [column for name in metrics for column in (name, f"{name}_std")]
-    return Sheet([*options, *columns, "seconds", "p_value", "best"], rows)

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
+from textcat.data.document import Document
 from textcat.errors import UsageError
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.io.read.source import Part
 from textcat.model.corpus import open_corpus
-from textcat.model.dataset import Dataset, dataset_from, read_dataset, tally_corpus
+from textcat.model.dataset import Dataset, Encoded, dataset_from, read_dataset, tally_corpus
 from textcat.options.classifier import method_of
 from textcat.options.evaluation import LISTED
 from textcat.options.features import FeatureOptions
@@ -43,7 +44,7 @@ class Choice(NamedTuple):
 
 
 def choices_of(typed: Typed) -> list[Choice]:
-    """Every combination once. An option is dropped from the rows that it does nothing for."""
+    """List every combination once. An option is dropped from the rows that it does nothing for."""
     lists = {each: _values(each, typed[each.name]) for each in options_of(*LISTED) if each.name in typed}
     if (count := math.prod(map(len, lists.values()))) > MOST_ROWS:
         raise UsageError(f"the comma lists give {count:,} combinations; the most is {MOST_ROWS:,}")
@@ -63,7 +64,7 @@ def choices_of(typed: Typed) -> list[Choice]:
 
 
 def _values(declared: Option, given: Any) -> list[tuple[Any, Any]]:
-    """Each value, parsed and as it is shown. The commas of a selector or of a file's name are their own."""
+    """Give each value parsed and as shown. The commas of a selector or of a file's name are their own."""
     whole = declared.kind is SWITCH or declared.name == "select"
     whole = whole or (declared.name == "stop_words" and os.path.exists(given))
     parts = [given] if whole else [part.strip() for part in given.split(",")]
@@ -79,8 +80,9 @@ class Replay:
         self._batches = list(opened.batches()) if isinstance(opened, Documents) else None
 
     @property
-    def texts(self) -> list[str] | None:
-        return None if self._batches is None else [each.text for batch in self._batches for each in batch]
+    def documents(self) -> list[Document]:
+        """A matrix has none."""
+        return [each for batch in self._batches or [] for each in batch]
 
     def open(self) -> Documents | MatrixInput:
         opened = self._opened
@@ -92,7 +94,8 @@ class Replay:
 
 
 def datasets_for(replay: Replay, choices: Sequence[Choice]) -> Iterator[tuple[Dataset, list[Choice]]]:
-    """Each distinct dataset, with the rows that use it."""
+    """Yield each distinct dataset, with the rows that use it."""
+    encoded: Encoded = {}
     for same_text in _grouped(choices, PresetOption, TextOptions):
         groups, opened = _grouped(same_text, FeatureOptions), replay.open()
         if isinstance(opened, MatrixInput):
@@ -101,7 +104,7 @@ def datasets_for(replay: Replay, choices: Sequence[Choice]) -> Iterator[tuple[Da
             )
             continue
         corpus = open_corpus(opened, same_text[0].typed, TRAINING_PRESET)
-        tally = tally_corpus(corpus, [group[0].typed for group in groups])
+        tally = tally_corpus(corpus, [group[0].typed for group in groups], encoded)
         for group in groups:
             yield dataset_from(tally, corpus, group[0].typed, last_use=group is groups[-1]), group
 

@@ -4,13 +4,25 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from textcat.errors import InputError
+from textcat.errors import InputError, UsageError
 from textcat.evaluation.evidence import Evidence
-from textcat.metrics.classes import Contingency, Outcomes, Pairs, confusion, overall_scores, ratio
+from textcat.io.formats.results import MOST_SCORES
+from textcat.metrics.classes import (
+    Contingency,
+    Outcomes,
+    Pairs,
+    confusion,
+    overall_scores,
+    ratio,
+    very_unequal,
+)
 from textcat.metrics.clusters import cluster_scores
 from textcat.metrics.confidence import Curve, precision_curve, reliability
-from textcat.metrics.significance import intervals
+from textcat.metrics.intervals import intervals
+from textcat.metrics.ranking import DEPTH
+from textcat.options.evaluation import CLASS_METRICS, CLUSTER_METRICS, PROBABILITY_METRICS, RANKING_METRICS
 
 Figures = dict[str, Any]
 
@@ -19,15 +31,11 @@ MOST_CONFUSED = 15
 
 
 def figures_of(evidence: Evidence) -> Figures:
-    return (
-        cluster_figures(evidence)
-        if evidence.clusters
-        else class_figures(evidence, overall_scores(evidence.outcomes))
-    )
+    return cluster_figures(evidence) if evidence.clusters else class_figures(evidence, evidence.overall)
 
 
 def class_figures(evidence: Evidence, scores: dict[str, float]) -> Figures:
-    """`scores` are the overall ones, which cross-validation averages over its folds."""
+    """Gather the figures of a classifier. `scores` are the overall ones, which may be means over folds."""
     outcomes, names = evidence.outcomes, evidence.outcomes.classes
     table, pairs, curve = Contingency.of(outcomes), confusion(outcomes), curve_of(evidence)
     answered, cells = int(outcomes.firsts.sum()), table.cells(outcomes.documents)
@@ -37,10 +45,15 @@ def class_figures(evidence: Evidence, scores: dict[str, float]) -> Figures:
         "support": table.support,
         "predicted": table.given,
     }
+    records = _records(names, per_class)
+    for metric, by_name in evidence.probabilities.per_class.items():
+        for name, record in records.items():
+            record[metric] = by_name.get(name)
     return {
         "task": "multi-label" if evidence.multilabel else "classes",
         "documents": outcomes.documents,
         **{name: value for name, value in scores.items() if evidence.multilabel or name != "precision_at_1"},
+        **({} if evidence.overlap is None else {"training_overlap": evidence.overlap}),
         "abstained": outcomes.documents - answered,
         "answered_accuracy": float(
             ratio(outcomes.right[outcomes.given.rows[outcomes.firsts]].sum(), answered)
@@ -48,15 +61,15 @@ def class_figures(evidence: Evidence, scores: dict[str, float]) -> Figures:
         "intervals": intervals(outcomes, scores),
         "majority": _majority(evidence, names[int(table.support.argmax())]),
         "ece": reliability(outcomes, evidence.given_scores).error,
-        "automation": [_automation(curve, precision) for precision in PRECISIONS],
-        "per_class": _records(names, per_class),
+        "automation": [curve.advice(precision)._asdict() for precision in PRECISIONS],
+        "per_class": records,
         "confusion": _records(names, cells) if evidence.multilabel else nested(pairs, names, names),
         "most_confused": _most_confused(pairs, names),
     }
 
 
 def cluster_figures(evidence: Evidence) -> Figures:
-    clustered = evidence.keep(list(map(bool, evidence.labels)))
+    clustered = evidence.take(np.flatnonzero(list(map(bool, evidence.labels))))
     if not clustered.ids:
         raise InputError(f"{evidence.name}: no labelled document is in a cluster")
     clusters = sorted({each[0] for each in clustered.labels}, key=lambda name: (len(name), name))
@@ -79,8 +92,9 @@ def cluster_figures(evidence: Evidence) -> Figures:
 
 
 def curve_of(evidence: Evidence) -> Curve:
-    """A multi-label model keeps back the labels below its threshold, which a low --min-score would let out.
+    """Trace precision against coverage. Its `advice(precision)` gives a --min-score.
 
+    A multi-label model keeps back the labels below its threshold, which a low --min-score would let out.
     That threshold is no higher than any label that it gave beyond the few that every document gets.
     """
     unseen = None
@@ -90,12 +104,28 @@ def curve_of(evidence: Evidence) -> Curve:
     return precision_curve(evidence.outcomes, evidence.given_scores, unseen)
 
 
-def _automation(curve: Curve, precision: float) -> Figures:
-    cut, nothing = (
-        curve.cut(precision),
-        {"min_score": None, "precision": None, "coverage": 0.0, "documents": 0},
+def deciding_metric(sizes: NDArray[Any], multilabel: bool) -> str:
+    """Choose what methods are compared by, given the documents in each class."""
+    return "micro_f1" if multilabel else "macro_f1" if very_unequal(sizes) else "accuracy"
+
+
+def require_metric(figures: Figures, metric: str, flag: str) -> None:
+    """Refuse an option that names a figure which this evaluation lacks."""
+    if metric in figures:
+        return
+    hint = "choose from " + ", ".join(
+        name for name in dict.fromkeys(CLASS_METRICS + CLUSTER_METRICS) if name in figures
     )
-    return {"target": precision, **(nothing if cut is None else cut._asdict())}
+    if "accuracy" in figures and metric in RANKING_METRICS:
+        hint = f"it needs a ranking of each document's labels, from --model, --folds or predict --top {DEPTH}"
+    elif "log_loss" in figures and metric in PROBABILITY_METRICS:
+        hint = "it needs test documents of two classes or more, in every fold"
+    elif "accuracy" in figures and metric in PROBABILITY_METRICS:
+        hint = (
+            "it needs every class's score, from --model, --folds or predict --all-scores, "
+            f"and at most {MOST_SCORES:,} documents times classes"
+        )
+    raise UsageError(f"{flag}: there is no {metric} here; {hint}")
 
 
 def _majority(evidence: Evidence, label: str) -> Figures:

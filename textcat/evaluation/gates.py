@@ -1,57 +1,93 @@
 """`--baseline` and `--fail-under`: whether a model may be let through."""
 
-from textcat.errors import CheckFailed, UsageError
+from collections.abc import Iterator
+
+import numpy as np
+
+from textcat.data.labels import spelling_key
+from textcat.errors import CheckFailed, InputError
 from textcat.evaluation.evidence import Evidence
-from textcat.evaluation.figures import Figures
-from textcat.metrics.classes import document_f1, overall_scores
-from textcat.metrics.significance import SIGNIFICANT, sign_test
+from textcat.evaluation.figures import Figures, deciding_metric
+from textcat.metrics.classes import Contingency, Outcomes, document_f1, overall_scores
+from textcat.metrics.significance import SIGNIFICANT, document_differences, sign_test
 from textcat.notices import plural
-from textcat.options.evaluation import CLASS_METRICS, CLUSTER_METRICS, Floor
+from textcat.options.evaluation import LOSSES, Floor
 
 _ROUNDING = 1e-12
 
 
+def refuse_training_documents(evidence: Evidence, path: str) -> None:
+    if evidence.overlap is not None:
+        raise InputError(
+            f"{path} was trained on {evidence.overlap:.0%} of the documents of {evidence.name}, so "
+            "--fail-under and --baseline would prove nothing; give held-out documents (see textcat split)"
+        )
+
+
 def against_baseline(new: Evidence, old: Evidence | None, path: str) -> Figures:
-    """`old` holds the baseline's answers for the same documents; None if there is no baseline yet."""
+    """Compare two models' answers for the same documents. `old` is None if there is no baseline yet.
+
+    The documents that each does better on decide. Among very unequal classes macro F1 does instead, where
+    it is the clearer evidence or points the other way.
+    """
     if old is None:
         return {"model": path, "verdict": "missing"}
-    signs, scores = (
-        sign_test(document_f1(new.outcomes), document_f1(old.outcomes)),
-        overall_scores(old.outcomes),
+    before = old.outcomes if old.truths == new.truths else _respelled(old, new)
+    signs = np.sign(document_f1(new.outcomes) - document_f1(before))
+    basis, lead, p_value = "documents", signs.sum(), sign_test(signs)
+    if deciding_metric(Contingency.of(new.outcomes).support, new.multilabel) == "macro_f1":
+        differences = document_differences(new.outcomes, before, "macro_f1")
+        if (own := sign_test(differences)) < p_value or differences.sum() * lead < 0:
+            basis, lead, p_value = "macro_f1", differences.sum(), own
+    scores = overall_scores(before)
+    return {
+        "model": path,
+        "verdict": "same" if p_value >= SIGNIFICANT else "better" if lead > 0 else "worse",
+        "compared_by": basis,
+        **{name: scores[name] for name in ("accuracy", "micro_f1", "macro_f1")},
+        "better": int((signs > 0).sum()),
+        "worse": int((signs < 0).sum()),
+        "p_value": p_value,
+    }
+
+
+def _respelled(old: Evidence, new: Evidence) -> Outcomes:
+    """Give the old model's outcomes the new one's spelling of each class."""
+    spelling = {spelling_key(name): name for name in new.outcomes.classes}
+    names = {name: spelling.get(spelling_key(name), name) for name in old.outcomes.classes}
+    truths, answers = (
+        [tuple(dict.fromkeys(map(names.__getitem__, each))) for each in side]
+        for side in (old.truths, old.labels)
     )
-    verdict = "same" if signs.p_value >= SIGNIFICANT else "better" if signs.better > signs.worse else "worse"
-    shown = {name: scores[name] for name in ("accuracy", "micro_f1", "macro_f1")}
-    return {"model": path, "verdict": verdict, **shown, **signs._asdict()}
-
-
-def check_floors(figures: Figures, floors: list[Floor]) -> None:
-    """Refuse a floor for a figure that this kind of evaluation lacks."""
-    known = [
-        name
-        for name in (CLUSTER_METRICS if figures["task"] == "clusters" else CLASS_METRICS)
-        if name in figures
-    ]
-    for floor in floors:
-        if floor.metric not in known:
-            raise UsageError(f"--fail-under: there is no {floor.metric} here; choose from {', '.join(known)}")
+    return Outcomes.of(truths, answers)
 
 
 def enforce(figures: Figures, floors: list[Floor]) -> None:
-    misses = [
-        f"{metric} is {_short_of(figures[metric], least)}, under {least:g}"
-        for metric, least in floors
-        if figures[metric] < least - _ROUNDING
-    ]
-    if (baseline := figures.get("baseline")) and baseline["verdict"] == "worse":
-        misses.append(
-            f"the model is significantly worse than {baseline['model']}: worse on "
-            f"{plural(baseline['worse'], 'document')}, better on {baseline['better']:,} "
-            f"(p = {baseline['p_value']:.2g})"
-        )
-    if misses:
+    if misses := [*_missed_floors(figures, floors), *_missed_baseline(figures)]:
         raise CheckFailed("; ".join(misses))
 
 
-def _short_of(value: float, least: float) -> str:
-    """The value, with enough digits to show that it is lower."""
-    return next(shown for digits in range(4, 16) if float(shown := f"{value:.{digits}f}") < least)
+def _missed_floors(figures: Figures, floors: list[Floor]) -> Iterator[str]:
+    for metric, worst in floors:
+        value = figures[metric]
+        if metric in LOSSES and value > worst + _ROUNDING:
+            yield f"{metric} is {_apart(value, worst)}, over {worst:g} (lower is better)"
+        elif metric not in LOSSES and value < worst - _ROUNDING:
+            yield f"{metric} is {_apart(value, worst)}, under {worst:g}"
+
+
+def _missed_baseline(figures: Figures) -> Iterator[str]:
+    if (baseline := figures.get("baseline")) and baseline["verdict"] == "worse":
+        how = (
+            f"macro F1 is {figures['macro_f1']:.3f} against {baseline['macro_f1']:.3f}"
+            if baseline["compared_by"] == "macro_f1"
+            else f"worse on {plural(baseline['worse'], 'document')}, better on {baseline['better']:,}"
+        )
+        path, p_value = baseline["model"], baseline["p_value"]
+        yield f"the model is significantly worse than {path}: {how} (p = {p_value:.2g})"
+
+
+def _apart(value: float, limit: float) -> str:
+    """Spell the value with enough digits to show on which side of the limit it lies."""
+    spellings = (f"{value:.{digits}f}" for digits in range(4, 17))
+    return next(shown for shown in spellings if (float(shown) - limit) * (value - limit) > 0)

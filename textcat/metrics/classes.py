@@ -14,6 +14,10 @@ from textcat.runtime.lazy import cached_property
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
+UNEQUAL = 10
+"""Classes are very unequal where one has so many times the documents of another."""
+FEWEST_IN_CLASS = 5
+
 
 class LabelList(NamedTuple):
     """One entry for each label of each document, in document order."""
@@ -128,18 +132,30 @@ class Pairs(NamedTuple):
 
 
 def overall_scores(outcomes: Outcomes) -> dict[str, float]:
-    table, first = Contingency.of(outcomes), outcomes.firsts
-    averages = {"micro": table.summed().scores(), "macro": table.scores()}
-    return {
-        "accuracy": float(outcomes.right.mean()),
-        **{
-            f"{how}_{name}": float(values.sum() / max(1, len(values)))
-            for how, scores in averages.items()
-            for name, values in scores.items()
-        },
-        "precision_at_1": float(outcomes.given.shared[first].sum() / outcomes.documents),
-        "coverage": float(first.sum() / outcomes.documents),
+    table = Contingency.of(outcomes)
+    means = {name: float(values.mean()) for name, values in document_scores(outcomes).items()}
+    averages = {
+        f"{how}_{name}": float(values.sum() / max(1, len(values)))
+        for how, scores in (("micro", table.summed().scores()), ("macro", table.scores()))
+        for name, values in scores.items()
     }
+    return {"accuracy": means.pop("accuracy"), **averages, **means}
+
+
+def document_scores(outcomes: Outcomes) -> dict[str, Floats]:
+    """Each document's 1 or 0, for the metrics that are a mean of those."""
+    given, first = outcomes.given, outcomes.firsts
+    return {
+        "accuracy": outcomes.right.astype(np.float64),
+        "precision_at_1": outcomes.per_document(given.rows[first & given.shared]).astype(np.float64),
+        "coverage": outcomes.per_document(given.rows[first]).astype(np.float64),
+    }
+
+
+def very_unequal(sizes: NDArray[Any]) -> bool:
+    """Whether accuracy would hardly notice the loss of a whole class. A stray label or two is no class."""
+    sizes = sizes[sizes >= FEWEST_IN_CLASS]
+    return len(sizes) > 1 and int(sizes.max()) >= UNEQUAL * int(sizes.min())
 
 
 def document_f1(outcomes: Outcomes) -> Floats:

@@ -1,21 +1,30 @@
 """What scores are worth: precision against coverage, and calibration."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from textcat.metrics.classes import Floats, Integers, Outcomes, ratio
+from textcat.metrics.intervals import trials_needed
 
 BINS = 15
 STEPS = 10_000
 """Results files round scores to one part in this many."""
+MOST_MORE_DOCUMENTS = 100_000
+"""A precision that takes more than this to show is out of reach."""
 
 
-class Cut(NamedTuple):
-    min_score: float
-    precision: float
-    coverage: float
-    documents: int
+class Advice(NamedTuple):
+    """The `--min-score` for a target precision, and what it gave on the evaluated documents."""
+
+    target: float
+    min_score: float | None = None
+    precision: float | None = None
+    coverage: float = 0.0
+    documents: int = 0
+    more_documents: int | None = None
+    """Without a `min_score`: how many more like these it takes to advise one. None if it is out of reach."""
 
 
 class Curve(NamedTuple):
@@ -25,17 +34,19 @@ class Curve(NamedTuple):
     below: Integers
     """The next lower score, which a cut here must shut out."""
     precision: Floats
+    answers: Integers
     covered: Integers
     documents: int
 
-    def cut(self, precision: float) -> Cut | None:
-        """The cut that covers the most documents at this precision or better."""
-        reached = np.flatnonzero(self.precision >= precision)
-        if not len(reached):
-            return None
-        at = reached[-1]
-        limit, covered = _between(int(self.below[at]), int(self.scores[at])), int(self.covered[at])
-        return Cut(limit, float(self.precision[at]), covered / self.documents, covered)
+    def advice(self, target: float) -> Advice:
+        """Find the widest cut whose precision's 95% interval lies wholly at or above the target."""
+        shortfall = trials_needed(self.precision, target) / self.answers
+        if len(supported := np.flatnonzero(shortfall <= 1)):
+            at = supported[-1]
+            limit, covered = _between(int(self.below[at]), int(self.scores[at])), int(self.covered[at])
+            return Advice(target, limit, float(self.precision[at]), covered / self.documents, covered)
+        more = self.documents * (float(shortfall.min(initial=np.inf)) - 1)
+        return Advice(target, more_documents=math.ceil(more) if more <= MOST_MORE_DOCUMENTS else None)
 
 
 class Reliability(NamedTuple):
@@ -52,7 +63,7 @@ class Reliability(NamedTuple):
 
 
 def precision_curve(outcomes: Outcomes, scores: Floats, unseen: float | None = None) -> Curve:
-    """`scores` go with the given labels. Up to the score `unseen`, the model may have held answers back."""
+    """Trace precision against the given labels' `scores`. Up to `unseen`, answers may have been held back."""
     floor = -STEPS if unseen is None else round(unseen * STEPS)
     falling, groups = np.unique(-np.rint(scores * STEPS).astype(np.int64), return_inverse=True)
     answers, right, covered = (
@@ -60,7 +71,8 @@ def precision_curve(outcomes: Outcomes, scores: Floats, unseen: float | None = N
         for kept in (slice(None), outcomes.given.shared, outcomes.firsts)
     )
     below, seen = np.append(-falling, floor)[1:].clip(floor), -falling > floor
-    return Curve(-falling[seen], below[seen], (right / answers)[seen], covered[seen], outcomes.documents)
+    columns = -falling, below, right / answers, answers, covered
+    return Curve._make([*(column[seen] for column in columns), outcomes.documents])
 
 
 def reliability(outcomes: Outcomes, scores: Floats) -> Reliability:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from textcat.data.sparse import Csr
 from textcat.data.state import State, array, require
-from textcat.metrics.significance import wilson
-from textcat.numeric.splits import row_hashes
+from textcat.metrics.intervals import wilson
+from textcat.numeric.duplicates import row_hashes
 
 Fingerprints = NDArray[np.uint32]
 

@@ -1,53 +1,33 @@
-"""Stratified splits that keep identical documents on one side."""
+"""Deal documents into parts: stratified, with each group on one side, or in order of time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from textcat.data.counts import Targets
 from textcat.data.ragged import Ragged
-from textcat.data.sparse import Csr, Index, offsets
-from textcat.runtime.native.kernel import F32, I32, I64, U64, kernel
-
-_MIX = np.uint64(0x9E3779B97F4A7C15)
-
-
-def identical_rows(matrix: Csr) -> Index:
-    """For each row, the first row with the same counts."""
-    _, firsts, groups = np.unique(row_hashes(matrix), return_index=True, return_inverse=True)
-    return firsts[groups]
-
-
-def row_hashes(matrix: Csr) -> U64:
-    """Hash each row's columns and values, in any order. Models store these, so they must never change."""
-    prints = np.empty(len(matrix), np.uint64)
-    _fingerprint(matrix.indptr, matrix.indices, matrix.data, prints)
-    return prints
-
-
-def identical_texts(texts: Iterable[str]) -> Index:
-    """For each text, the first that is the same but for letter case and spacing."""
-    firsts: dict[str, int] = {}
-    keys = (" ".join(text.casefold().split()) for text in texts)
-    return np.fromiter((firsts.setdefault(key, n) for n, key in enumerate(keys)), np.int64)
+from textcat.data.sparse import Csr, Index, offsets, side_by_side
+from textcat.numeric.duplicates import identical_rows as identical_rows
+from textcat.numeric.groups import membership
+from textcat.runtime.native.kernel import F32, I32, I64, kernel
 
 
 def stratify(
-    targets: Targets, duplicates: Index, shares: Sequence[float], seed: int, *, first_gets_all: bool = False
+    targets: Targets, groups: Index, shares: Sequence[float], seed: int, *, first_gets_all: bool = False
 ) -> Index:
-    """Give each document a part, so that each part gets its share of every label. Duplicates stay together.
+    """Give each document a part, so that each part gets its share of every label. Groups stay together.
 
-    This is iterative stratification (Sechidis et al. 2011), on groups of duplicates: the rarest label goes
-    first, and each group joins the part that most lacks it. With `first_gets_all`, no label is too rare for
-    part 0.
+    This is iterative stratification (Sechidis et al. 2011), on groups: the rarest label goes first, and each
+    group joins the part that most lacks it. With `first_gets_all`, no label is too rare for part 0.
     """
-    _, groups, sizes = np.unique(duplicates, return_inverse=True, return_counts=True)
-    grouped = targets.members.take(np.argsort(groups, kind="stable"))
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    members = _with_none_as_label(targets.members)
+    grouped = members.take(np.argsort(groups, kind="stable"))
     labels = Ragged(grouped.indptr[offsets(sizes)], grouped.indices).tally(grouped.width)
-    rarest_first = np.argsort(targets.sizes, kind="stable")
+    rarest_first = np.argsort(members.doc_freq, kind="stable")
     rarity = labels.reduce_rows(np.argsort(rarest_first)[labels.indices], np.minimum)
     order = np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), -sizes, rarity))
-    wanted = np.outer(targets.sizes, shares)
+    wanted = np.outer(members.doc_freq, shares)
     if first_gets_all:
         wanted[:, 0] = wanted[:, 0].clip(1)
     parts = np.empty(len(sizes), np.int64)
@@ -63,16 +43,24 @@ def stratify(
     return parts[groups]
 
 
-@kernel
-def _fingerprint(indptr: I64, indices: I32, data: F32, prints: U64) -> None:
-    for row in range(len(prints)):
-        total = np.uint64(0)
-        for p in range(indptr[row], indptr[row + 1]):
-            value = np.uint64(np.float32(data[p]).view(np.uint32))
-            mixed = (np.uint64(indices[p]) << np.uint64(32) | value) * _MIX
-            mixed = (mixed ^ mixed >> np.uint64(32)) * _MIX
-            total += mixed ^ mixed >> np.uint64(32)
-        prints[row] = total
+def _with_none_as_label(members: Csr) -> Csr:
+    """Add a column for the documents that have no label, so that those are shared out too."""
+    if not (empty := members.lengths() == 0).any():
+        return members
+    return side_by_side([members, membership(np.where(empty, 0, -1), 1)])
+
+
+def cut_by_time(times: Index, shares: Sequence[float]) -> Index:
+    """Give each document a part, the earliest part 0, with sizes as near to the shares as ties allow.
+
+    `times` are ranks from 0 without gaps, and at least as many as the parts. No part is empty.
+    """
+    before = np.cumsum(np.bincount(times))[:-1]
+    cuts: list[int] = []
+    for to_come, wanted in zip(range(len(shares) - 2, -1, -1), np.cumsum(shares) * len(times), strict=False):
+        first = cuts[-1] + 1 if cuts else 0
+        cuts.append(first + int(np.abs(before[first : len(before) - to_come] - wanted).argmin()))
+    return np.searchsorted(cuts, times)
 
 
 @kernel
@@ -88,13 +76,25 @@ def _fill_parts(
     filled: I64,
     parts: I64,
 ) -> None:
-    """Among parts that lack the same whole number of documents, the one that is furthest behind wins."""
-    k, dealt = len(shares), 0
+    """Deal the groups. Among parts that lack the same whole number of documents, the furthest behind wins.
+
+    For a group of several, a part's lack is taken relative to its share (Sainte-Laguë). Otherwise the large
+    groups, which come first, would all join the largest part.
+    """
+    k, dealt, largest = len(shares), 0, 0.0
+    for share in shares:
+        largest = max(largest, share)
     for group in order:
         dealt += sizes[group]
+        half = 0.0
+        for p in range(indptr[group], indptr[group + 1]):
+            if labels[p] == rarest[group]:
+                half = counts[p] / 2
         best, most, furthest = 0, -(2**62), 0.0
         for part in range(k):
-            want = wanted[rarest[group] * k + part]
+            want = float(wanted[rarest[group] * k + part])
+            if sizes[group] > 1 and shares[part] < largest:
+                want = (want - half) * largest / shares[part] + half
             lack = int(want) if want > 0 else int(want) - 1
             behind = shares[part] * dealt - filled[part]
             if lack > most or (lack == most and behind > furthest):

@@ -1,45 +1,54 @@
 """Options of `evaluate` and `split`."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.features import FeatureOptions
 from textcat.options.run import PresetOption
-from textcat.options.spec import Kind, choice, integer, number, option
+from textcat.options.spec import SWITCH, Kind, choice, integer, number, option, text
 from textcat.options.text import TextOptions
 
 LISTED = (ClassifierOptions, PresetOption, TextOptions, FeatureOptions)
 """With --folds, these options take comma lists."""
 AVERAGES = tuple(f"{how}_{what}" for how in ("micro", "macro") for what in ("precision", "recall", "f1"))
-CLASS_METRICS = ("accuracy", *AVERAGES, "precision_at_1", "coverage")
+RANKING_METRICS = ("precision_at_3", "precision_at_5", "ndcg_at_5")
+PROBABILITY_METRICS = ("roc_auc", "average_precision", "log_loss")
+CLASS_METRICS = ("accuracy", *AVERAGES, "precision_at_1", "coverage", *RANKING_METRICS, *PROBABILITY_METRICS)
 CLUSTER_METRICS = ("nmi", "ari", "purity", "coverage")
-"""These are the figures for which higher is better."""
+LOSSES = ("log_loss",)
+"""For these lower is better, and there is no upper bound. The other metrics are fractions."""
 
 
 class Floor(NamedTuple):
     metric: str
-    least: float
+    worst: float
+    """The worst value that passes."""
 
 
 def _parse_floors(value: Any) -> list[Floor]:
     return value if isinstance(value, list) else list(map(_parse_floor, str(value).split(",")))
 
 
-def _parse_floor(text: str) -> Floor:
-    metric, equals, least = text.partition("=")
+def _parse_floor(given: str) -> Floor:
+    name, equals, worst = given.partition("=")
     if not equals:
         raise ValueError("give a metric and a fraction, such as macro_f1=0.85")
-    names = choice(*dict.fromkeys(CLASS_METRICS + CLUSTER_METRICS))
-    return Floor(names.parse(metric.replace("-", "_")), number(0, 1).parse(least))
+    metric = _metric(*dict.fromkeys(CLASS_METRICS + CLUSTER_METRICS)).parse(name)
+    return Floor(metric, number(0, math.inf if metric in LOSSES else 1).parse(worst))
+
+
+def _metric(*names: str) -> Kind:
+    return Kind("METRIC", lambda value: choice(*names).parse(str(value).replace("-", "_")), names)
 
 
 def _parse_test_size(value: Any) -> int | float:
-    text = str(value).strip()
+    size = str(value).strip()
     try:
-        if text.isdecimal():
-            return integer(1).parse(text)
-        if 0 < (share := float(text[:-1]) / 100 if text.endswith("%") else float(text)) < 1:
+        if size.isdecimal():
+            return integer(1).parse(size)
+        if 0 < (share := float(size[:-1]) / 100 if size.endswith("%") else float(size)) < 1:
             return share
     except ValueError:
         pass
@@ -51,8 +60,9 @@ class FoldOptions:
     folds: int | None = option(None, integer(2, 1000), "Cross-validate: test on each of N parts in turn.")
     compare_by: str | None = option(
         None,
-        Kind("METRIC", choice(*CLASS_METRICS).parse, CLASS_METRICS),
-        "What ranks the rows of a comparison. By default accuracy, or micro_f1 for several labels.",
+        _metric(*CLASS_METRICS),
+        "What ranks the rows of a comparison. By default accuracy; macro_f1 for very unequal classes, "
+        "and micro_f1 for several labels.",
     )
 
 
@@ -61,13 +71,28 @@ class GateOptions:
     fail_under: tuple[list[Floor], ...] = option(
         (),
         Kind("METRIC=X", _parse_floors),
-        "Exit 3 if this figure is lower. May be repeated.",
+        "Exit 3 if this figure is worse: lower, or for log_loss higher. May be repeated.",
         repeatable=True,
     )
+    allow_missing_baseline: bool = option(False, SWITCH, "Pass if the --baseline does not exist yet.")
 
     @property
     def floors(self) -> list[Floor]:
         return [floor for each in self.fail_under for floor in each]
+
+
+@dataclass(frozen=True)
+class SplitColumns:
+    group_column: str | None = option(
+        None, text("COLUMN"), "Keep the rows that share a value here, such as a customer, on one side."
+    )
+    time_column: str | None = option(
+        None, text("COLUMN"), "Test on the latest rows by this column, and train on earlier ones only."
+    )
+
+    @property
+    def given(self) -> bool:
+        return self.group_column is not None or self.time_column is not None
 
 
 @dataclass(frozen=True)

@@ -49,15 +49,16 @@ class Chart(NamedTuple):
 
 
 def coverage_chart(curve: Curve, precisions: Sequence[float]) -> Chart:
-    """The first hundredth of the answers is too few to draw a precision from."""
+    """Draw precision against coverage. The first hundredth of the answers is too few to draw."""
     coverage = curve.covered / curve.documents
     steady = np.flatnonzero(coverage >= 0.01 * coverage.max(initial=0))
     drawn = steady[np.unique(np.linspace(0, len(steady) - 1, min(len(steady), MOST_POINTS)).astype(int))]
     line = list(zip(coverage[drawn].tolist(), curve.precision[drawn].tolist(), strict=True))
-    cuts = {cut: target for target in precisions if (cut := curve.cut(target))}
+    cuts = {advice.min_score: advice for advice in map(curve.advice, precisions)}
     dots = [
-        Dot(cut.coverage, cut.precision, 4.5, f"--min-score {cut.min_score:g}", f"{target:.0%}")
-        for cut, target in cuts.items()
+        Dot(cut.coverage, cut.precision, 4.5, f"--min-score {cut.min_score:g}", f"{cut.target:.0%}")
+        for cut in cuts.values()
+        if cut.precision is not None
     ]
     lowest = min([0.96, *(precision for _, precision in line)])
     return Chart(Axis("coverage", ticks(0, 1)), Axis("precision", ticks(lowest, 1)), line, dots)
@@ -92,8 +93,41 @@ def candidates_chart(scores: dict[int, float], chosen: int) -> Chart:
     )
 
 
+MOST_METHODS = 30
+_LONGEST_METHOD = 64
+
+
+class Method(NamedTuple):
+    name: str
+    mean: float
+    deviation: float
+    folds: list[float]
+    worse: bool
+
+
+class MethodsChart(NamedTuple):
+    """A line for each method. Its marks are in the axis's own units."""
+
+    across: Axis
+    methods: list[Method]
+    left: int
+    """The room for the names."""
+
+    def x(self, value: float) -> float:
+        return round(self.left + (1010 - self.left) * self.across.share(value), 1)
+
+
+def methods_chart(methods: list[Method], title: str) -> MethodsChart:
+    """Draw the first few methods, which come best first."""
+    shown = [each._replace(name=clip(each.name, _LONGEST_METHOD)) for each in methods[:MOST_METHODS]]
+    values = [value for each in shown for value in each.folds]
+    low, high = min(values), max(values)
+    across = Axis(title, ticks(low if low < high else max(0, low - 0.1), high), "{:g}")
+    return MethodsChart(across, shown, 24 + 8 * max(width(each.name) for each in shown))
+
+
 def ticks(low: float, high: float) -> list[float]:
-    """About five round numbers that enclose the range."""
+    """Choose about five round numbers that enclose the range."""
     high = high if high > low else low + 1
     power = 10.0 ** math.floor(math.log10((high - low) / 5))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * 5.001 >= high - low)
@@ -103,7 +137,7 @@ def ticks(low: float, high: float) -> list[float]:
 
 CrossTable = Mapping[str, Mapping[str, int]]
 
-MOST_CELLS = 10_000
+MOST_CELLS = 3000
 _GRID = 460
 _LONGEST_NAME = 26
 
@@ -137,7 +171,7 @@ class HeatMap(NamedTuple):
 def heat_map(
     table: CrossTable, rows: Sequence[str], columns: Sequence[str], sizes: Mapping[str, int], *, square: bool
 ) -> HeatMap:
-    """Colour goes by a cell's share of its row's size. In a `square` map, both sides are classes."""
+    """Lay out a table. Colour goes by a cell's share of its row. A `square` one has classes on both sides."""
     side = min(76, max(13, _GRID // max(len(columns), len(rows) // 2, 1)))
     font, places = min(13, max(10, side * 3 // 5)), {name: n for n, name in enumerate(columns)}
     row_names, column_names = ([clip(name, _LONGEST_NAME) for name in names] for names in (rows, columns))

@@ -6,7 +6,18 @@ from textcat.evaluation.figures import Figures
 from textcat.metrics.significance import SIGNIFICANT
 from textcat.notices import plural
 from textcat.report.tables import Cell, clip, draw_table, printable, width
-from textcat.report.wording import HEADLINE, baseline_sentence, compared_metrics, p_text, scope_sentence
+from textcat.report.wording import (
+    HEADLINE,
+    advice_text,
+    baseline_sentence,
+    compared_metrics,
+    further_metrics,
+    overlap_sentence,
+    p_text,
+    scope_sentence,
+    title,
+    weakest,
+)
 
 MOST_CLASSES = 30
 """With more, only the weakest are listed."""
@@ -22,11 +33,11 @@ def evaluation_text(figures: Figures) -> str:
 
 
 def _class_sections(figures: Figures) -> Iterator[Lines]:
-    yield [scope_sentence(figures)]
+    yield [printable(scope_sentence(figures))]
     if "comparison" in figures:
         yield _comparison(figures)
         yield [f"The best row, {printable(figures['best'])}:"]
-    yield _headline(figures)
+    yield _headline(figures) + ([overlap_sentence(figures)] if "training_overlap" in figures else [])
     if "comparison" not in figures:
         yield _per_class(figures)
         yield _confusion(figures)
@@ -48,18 +59,17 @@ def _comparison(figures: Figures) -> Lines:
         for row in figures["comparison"]
     ]
     header = ["options", *metrics.values(), "seconds", "p", ""]
-    note = f"Mean ± standard deviation over folds. p: corrected t-test of {header[1]} against the best."
+    note = f"Mean ± standard deviation over folds. Ranked by {header[1]}; p is for the gap to the best."
     return [*draw_table(header, rows, right=range(1, len(header) - 1), widest=200), "", note]
 
 
 def _headline(figures: Figures) -> Lines:
     majority = figures["majority"]
     rows: list[list[Cell]] = [
-        [title, figures[name], "{:.3f} to {:.3f}".format(*figures["intervals"][name]), majority[name]]
-        for name, title in HEADLINE.items()
+        [heading, figures[name], "{:.3f} to {:.3f}".format(*figures["intervals"][name]), majority[name]]
+        for name, heading in HEADLINE.items()
     ]
-    if "precision_at_1" in figures:
-        rows.append(["precision at 1", figures["precision_at_1"], None, None])
+    rows += [[title(name), figures[name], None, None] for name in further_metrics(figures)]
     if figures["abstained"]:
         rows.append(["coverage", figures["coverage"], None, None])
         rows.append(["accuracy where answered", figures["answered_accuracy"], None, None])
@@ -71,8 +81,8 @@ def _per_class(figures: Figures) -> Lines:
     classes, scores, note = figures["per_class"], ("precision", "recall", "f1"), []
     names = list(classes)
     if len(names) > MOST_CLASSES:
-        note = [f"The {WEAKEST} weakest of {len(names):,} classes; --json and --report have them all."]
-        names = sorted(names, key=lambda name: (classes[name]["f1"], -classes[name]["support"]))[:WEAKEST]
+        note = [f"The {WEAKEST} weakest of {len(names):,} classes; --json and -o x.csv have them all."]
+        names = weakest(figures, WEAKEST)
     rows = [[name, *(classes[name][each] for each in (*scores, "support"))] for name in names]
     rows += [
         [f"{how} average", *(figures[f"{how}_{each}"] for each in scores), None] for how in ("micro", "macro")
@@ -94,9 +104,9 @@ def _confusion(figures: Figures) -> Lines:
 
 def _automation(figures: Figures) -> Lines:
     rows: list[list[Cell]] = [
-        [f"{each['target']:.0%}", "out of reach", None, None]
+        [f"{each['target']:.0%}", advice_text(each), None, None]
         if each["min_score"] is None
-        else [f"{each['target']:.0%}", f"{each['min_score']:g}", f"{each['coverage']:.1%}", each["documents"]]
+        else [f"{each['target']:.0%}", advice_text(each), f"{each['coverage']:.1%}", each["documents"]]
         for each in figures["automation"]
     ]
     return draw_table(["for precision", "--min-score", "covers", "documents"], rows, right=range(4))
@@ -105,7 +115,7 @@ def _automation(figures: Figures) -> Lines:
 def _cluster_sections(figures: Figures) -> Iterator[Lines]:
     yield [scope_sentence(figures)]
     titles = {"nmi": "NMI", "ari": "ARI", "purity": "purity", "entropy": "entropy"}
-    yield draw_table([], [[title, figures[name]] for name, title in titles.items()])
+    yield draw_table([], [[heading, figures[name]] for name, heading in titles.items()])
     table = figures["table"]
     classes = sorted({name for row in table.values() for name in row})
     yield _matrix("cluster \\ class", table, classes) or _main_classes(figures)
@@ -122,7 +132,7 @@ def _main_classes(figures: Figures) -> Lines:
 
 
 def _matrix(corner: str, table: dict[str, dict[str, int]], columns: list[str]) -> Lines:
-    """Nothing if it would not fit a terminal."""
+    """Draw a table of counts, or nothing if it would not fit a terminal."""
     if len(columns) > WIDEST_MATRIX // 8:
         return []
     rows: list[list[Cell]] = [

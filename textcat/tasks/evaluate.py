@@ -12,12 +12,13 @@ from textcat.errors import InputError, TextcatError, UsageError
 from textcat.evaluation.choices import Replay
 from textcat.evaluation.evidence import Evidence, from_model, from_results, judged
 from textcat.evaluation.figures import Figures, figures_of
-from textcat.evaluation.gates import against_baseline
+from textcat.evaluation.gates import against_baseline, refuse_training_documents
 from textcat.io.read.label_files import labels_by_id
 from textcat.io.read.reader import Documents, MatrixInput, Results, Source, open_input
 from textcat.model.matrices import load_matrix
 from textcat.model.models import ClusterModel, Model, load_model
 from textcat.notices import log, plural, some
+from textcat.options.evaluation import GateOptions
 from textcat.options.reading import ReadOptions
 
 
@@ -80,7 +81,6 @@ def join_truth(evidence: Evidence, truth: Truth) -> Evidence:
     return replace(
         evidence,
         truths=[document.labels for document in documents],
-        truth_scores=None,
         texts=evidence.texts or (texts if any(texts) else None),
     )
 
@@ -90,6 +90,7 @@ def _ids(ids: list[str]) -> str:
 
 
 def judge_results(source: Source, truth: Truth | None) -> tuple[Evidence, Figures]:
+    exact_labels = source.options.exact_labels
     if truth is not None:  # the reader's options described the truth
         source = replace(source, options=ReadOptions(id_column=source.options.id_column))
     results = open_input(source, results=True)
@@ -102,39 +103,56 @@ def judge_results(source: Source, truth: Truth | None) -> tuple[Evidence, Figure
         )
     if source.options.labels is not None:
         truth = truth_from_labels(source.options)
-    evidence = judged(_with_truth(from_results(results), truth))
+    evidence = judged(_with_truth(from_results(results), truth), None, exact_labels=exact_labels)
     return evidence, figures_of(evidence)
 
 
 def judge_model(
     model: Model,
     path: str,
-    opened: Documents | MatrixInput,
+    source: Source,
     truth: Truth | None,
     baseline: str | None,
+    gates: GateOptions,
     *,
-    in_detail: bool,
+    with_texts: bool,
 ) -> tuple[Evidence, Figures]:
-    old = load_model(baseline) if baseline is not None and os.path.lexists(baseline) else None
+    """Test the model saved at `path`, and the baseline on the same documents."""
+    old = None if baseline is None else _load_baseline(baseline, gates)
     if baseline is not None and ClusterModel in (type(model), type(old)):
         raise UsageError("--baseline compares classifiers, not saved clusters; use --fail-under nmi=X")
+    opened = open_input(source)
     replay = None if old is None else Replay(opened)
-    found = _with_truth(
-        from_model(model, path, replay.open() if replay else opened, in_detail=in_detail), truth
-    )
-    evidence, before = judged(found), None
-    if not evidence.clusters and (
-        unseen := sorted({t for each in evidence.truths for t in each} - set(model.classes))
-    ):
-        log.info(f"{path} does not know {some(unseen)}, so their documents count as errors.")
+
+    def test(model: Model, path: str) -> Evidence:
+        found = from_model(model, path, replay.open() if replay else opened, with_texts=with_texts)
+        if baseline is not None or gates.floors:
+            refuse_training_documents(found, path)
+        exact_labels = source.options.exact_labels
+        return judged(_with_truth(found, truth), (path, model.classes), exact_labels=exact_labels)
+
+    evidence = test(model, path)
+    unknown = sorted(set(chain.from_iterable(evidence.truths)).difference(model.classes))
+    if unknown and not evidence.clusters:
+        log.info(f"{path} does not know {some(unknown)}, so their documents count as errors.")
+    if evidence.overlap is not None:
+        log.warning(f"{path} was trained on {evidence.overlap:.0%} of these documents; test it on others")
     if baseline is None:
         return evidence, figures_of(evidence)
-    if old is None or replay is None:
-        log.warning(f"there is no baseline {baseline} yet, so the model passes")
-    else:
-        answers = from_model(old, baseline, replay.open(), in_detail=False)
-        before = judged(replace(found, labels=answers.labels, scores=answers.scores), warn=False)
+    before = None if old is None else test(old, baseline)
     return evidence, figures_of(evidence) | {"baseline": against_baseline(evidence, before, baseline)}
+
+
+def _load_baseline(path: str, gates: GateOptions) -> Model | None:
+    if os.path.lexists(path):
+        return load_model(path)
+    if not gates.allow_missing_baseline:
+        raise InputError(
+            f"--baseline {path} does not exist; check the name, "
+            "or give --allow-missing-baseline if there is no earlier model yet"
+        )
+    log.warning(f"there is no baseline {path} yet, so the model passes")
+    return None
 
 
 def _with_truth(evidence: Evidence, truth: Truth | None) -> Evidence:

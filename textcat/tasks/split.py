@@ -2,35 +2,39 @@
 
 from itertools import compress
 
-import numpy as np
-
-from textcat.data.counts import Targets
 from textcat.data.document import Document
 from textcat.errors import InputError
+from textcat.evaluation.choices import Replay
+from textcat.evaluation.splitting import Constraints, hold_out
+from textcat.io.read.reader import Documents
+from textcat.model.dataset import read_dataset
 from textcat.notices import log, plural, some
-from textcat.numeric.splits import identical_texts, stratify
+from textcat.options.evaluation import SplitColumns, SplitOptions
+from textcat.options.presets import TRAINING_PRESET
+from textcat.options.run import SeedOption
+from textcat.options.spec import Typed, build
+
+_WORDS_ALONE = {"ngrams": 1, "char_ngrams": "none", "pair_weight": 0}
 
 
-def hold_out(
-    documents: list[Document], name: str, test_size: int | float, seed: int, label_hint: str
-) -> tuple[list[Document], list[Document]]:
-    """Both parts keep the order of the input."""
-    if not documents:
-        raise InputError(f"{name} holds no documents")
+def split_documents(opened: Documents, typed: Typed) -> tuple[list[Document], list[Document]]:
+    """Give the documents to train on and those to test on, in the order and spelling of the input."""
+    replay, name, size = Replay(opened), opened.name, build(SplitOptions, typed).test_size
+    documents = replay.documents
     if missing := [document.id for document in documents if not document.labels]:
         raise InputError(
             f"{name}: {len(missing):,} of {plural(len(documents), 'document')} without a label "
-            f"({some(missing, 3)}); {label_hint}"
+            f"({some(missing, 3)}); {opened.label_hint}"
         )
-    share = test_size / len(documents) if isinstance(test_size, int) else test_size
-    targets = Targets.of([document.labels for document in documents])
-    duplicates = identical_texts(document.text for document in documents)
-    tested = stratify(targets, duplicates, [1 - share, share], seed, first_gets_all=True) == 1
-    if share >= 1 or tested.all() or not tested.any():
-        distinct = plural(len(np.unique(duplicates)), "distinct document")
-        raise InputError(f"{name} has {distinct}, so --test-size {test_size} leaves a part empty")
-    held = targets.members.take(np.flatnonzero(tested)).doc_freq
-    for side, lacking in ("test", held == 0), ("training", held == targets.sizes):
-        if names := list(compress(targets.classes, lacking)):
-            log.warning(f"too few documents for the {side} part to get any: {some(names, 10)}")
-    return list(compress(documents, ~tested)), list(compress(documents, tested))
+    counting = {name: typed[name] for name in ("exact_labels",) if name in typed} | _WORDS_ALONE
+    counts = read_dataset(replay.open(), counting, TRAINING_PRESET).counts
+    if (share := size / len(documents) if isinstance(size, int) else size) >= 1:
+        raise InputError(
+            f"{name} has {plural(len(documents), 'document')}, so --test-size {size} leaves a part empty"
+        )
+    constraints = Constraints.of(documents, name, build(SplitColumns, typed))
+    fold = hold_out(counts, name, constraints, share, f"--test-size {size}", build(SeedOption, typed).seed)
+    for side, rows in ("test", fold.test), ("training", fold.train):
+        if names := list(compress(counts.targets.classes, counts.targets.members.take(rows).doc_freq == 0)):
+            log.warning(f"the {side} part has no document of {some(names, 10)}")
+    return [documents[n] for n in fold.train], [documents[n] for n in fold.test]

@@ -1,0 +1,123 @@
+"""Which documents train and which test, for `split` and `--folds`: by class, by group or by time."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textcat.data.counts import Counts
+from textcat.data.document import Document
+from textcat.data.labels import spelling_key
+from textcat.data.sparse import Index
+from textcat.errors import InputError
+from textcat.evaluation.dates import rank_times
+from textcat.io.read.cells import CellError, as_name
+from textcat.io.read.columns import column_values
+from textcat.model.folds import Fold
+from textcat.notices import log, plural, some
+from textcat.numeric.duplicates import join, near_duplicates
+from textcat.numeric.splits import cut_by_time, stratify
+from textcat.options.evaluation import SplitColumns
+
+
+class Constraints(NamedTuple):
+    """What --group-column and --time-column say of each document."""
+
+    groups: Index | None = None
+    """The first document of its group."""
+    times: Index | None = None
+    """The rank of its time."""
+
+    @staticmethod
+    def of(documents: Sequence[Document], name: str, columns: SplitColumns) -> "Constraints":
+        """Read the columns, from documents that were opened with origins."""
+        groups, times, ids = None, None, [document.id for document in documents]
+        if columns.group_column is not None:
+            cells = column_values(documents, columns.group_column, "--group-column", name)
+            groups = _first_of_group(cells, ids, f"{name}, --group-column {columns.group_column}")
+        if columns.time_column is not None:
+            cells = column_values(documents, columns.time_column, "--time-column", name)
+            times = rank_times(cells, ids, f"{name}, --time-column {columns.time_column}")
+        return Constraints(groups, times)
+
+
+def _first_of_group(cells: list[Any], ids: list[str], place: str) -> Index:
+    """Group the cells. Blank ones are one group, and so are the spellings of a name, so neither can leak."""
+    firsts: dict[str, int] = {}
+    groups = np.empty(len(cells), np.int64)
+    for n, cell in enumerate(cells):
+        try:
+            groups[n] = firsts.setdefault(spelling_key(as_name(cell)), n)
+        except CellError:
+            raise InputError(f"{place}: {cell!r} in document {ids[n]} is no name; store it as text") from None
+    return groups
+
+
+def hold_out(
+    counts: Counts, name: str, constraints: Constraints, share: float, wanted: str, seed: int
+) -> Fold:
+    """Split once, with `share` of the documents to test on. `wanted` is the option, for messages."""
+    return _split(counts, name, constraints, [1 - share, share], wanted, seed, rotate=False)[0]
+
+
+def make_folds(counts: Counts, name: str, constraints: Constraints, count: int, seed: int) -> list[Fold]:
+    """Make the folds. By time there is one more part than folds, since the earliest is never tested."""
+    parts = count + (constraints.times is not None)
+    folds = _split(counts, name, constraints, [1 / parts] * parts, f"--folds {count}", seed, rotate=True)
+    if small := [counts.targets.classes[n] for n in np.flatnonzero(counts.targets.sizes < count)]:
+        log.warning(f"fewer documents than the {count} folds, so their figures are rough: {some(small, 10)}")
+    return folds
+
+
+def _split(
+    counts: Counts,
+    name: str,
+    constraints: Constraints,
+    shares: list[float],
+    wanted: str,
+    seed: int,
+    *,
+    rotate: bool,
+) -> list[Fold]:
+    """Test on each part but the first; with `rotate` on that too, unless it is the earliest."""
+    (groups, times), copies = constraints, near_duplicates(counts)
+    if times is not None:
+        units, noun = times, "distinct time"
+    else:
+        units, noun = (copies, "distinct document") if groups is None else (_units(groups, copies), "group")
+    has = f"{name} has {plural(len(np.unique(units)), noun)}"
+    if len(np.unique(units)) < len(shares):
+        raise InputError(f"{has}, too few for {wanted}, which leaves a part empty")
+    if times is not None:
+        parts = cut_by_time(times, shares)
+        folds = [Fold(np.flatnonzero(parts < n), np.flatnonzero(parts == n)) for n in range(1, len(shares))]
+    else:
+        parts = stratify(counts.targets, units, shares, seed, first_gets_all=not rotate)
+        tested = range(0 if rotate else 1, len(shares))
+        folds = [Fold(np.flatnonzero(parts != n), np.flatnonzero(parts == n)) for n in tested]
+    if not all(len(fold.train) and len(fold.test) for fold in folds):
+        raise InputError(f"{has}, so {wanted} leaves a part empty")
+    folds = _without_leaks(folds, copies, counts.ids, name, "a near-copy")
+    if groups is not None:
+        folds = _without_leaks(folds, groups, counts.ids, name, "a document of the same --group-column")
+    return folds
+
+
+def _units(groups: Index, copies: Index) -> Index:
+    """Join the groups that share a near-copy, unless stock phrases would make one group of most of them."""
+    joined = join(copies, np.arange(len(groups)), groups)
+    return joined if np.bincount(joined).max() <= max(len(groups) / 2, np.bincount(groups).max()) else groups
+
+
+def _without_leaks(folds: list[Fold], groups: Index, ids: list[str], name: str, what: str) -> list[Fold]:
+    """Leave out the test documents whose group is trained on. They could not change sides."""
+    leaks = [np.isin(groups[fold.test], groups[fold.train]) for fold in folds]
+    if any(leaking.all() for leaking in leaks):
+        raise InputError(f"{name}: nothing is left to test on, as each document has {what} in training")
+    left_out = [ids[n] for fold, leaking in zip(folds, leaks, strict=True) for n in fold.test[leaking]]
+    if left_out:
+        log.warning(
+            f"{name}: {plural(len(left_out), 'test document')} left out for having {what} in training "
+            f"({some(left_out, 3)})"
+        )
+    return [Fold(fold.train, fold.test[~leaking]) for fold, leaking in zip(folds, leaks, strict=True)]
