@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from textcat.data.recipe import Recipe
-from textcat.evaluation import tuning
-from textcat.evaluation import tuning as axes
+from textcat.evaluation import axes, tuning
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.features import FeatureOptions
 from textcat.text.counting import CorpusCounter
@@ -48,7 +47,7 @@ def test_a_matrix_keeps_its_features(cli, word_order):
 
 def test_the_time_budget_stops_the_search(cli, word_order):
     done = cli("train", word_order, "--preset", "textbook", "--tune", "--time-budget", 1e-9, "-o", "m", "-v")
-    assert "In 1 trial," in done.err and "--ngrams 1" in done.out
+    assert "too short for a trial" in done.err and "--ngrams 1" in done.out
     assert "--tune" in cli.fails("train", word_order, "--time-budget", 5, "-o", "m", code=2)
 
 
@@ -95,10 +94,28 @@ def test_a_short_budget_still_keeps_a_gain(word_order, cli, monkeypatch):
         tuning.score_fold,
     )
     monkeypatch.setattr(tuning, "score_fold", lambda *arguments: fits.append(1) or score(*arguments))
-    monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=lambda: len(fits)))
+    monkeypatch.setattr(tuning, "time", SimpleNamespace(time=lambda: len(fits)))
     model = textcat.train(texts, labels, preset="textbook", tune=True, time_budget=12, jobs=1)
     assert model.predict(texts) == labels
-    assert len(fits) <= 12 + 5
+    assert len(fits) <= 12
+
+
+@pytest.mark.parametrize("budget", [0.2, 0.7, 2.5, 9, 30])
+def test_the_search_ends_within_its_budget_however_long_a_fit_takes(monkeypatch, budget):
+    """The clock counts the documents fitted, and a whole fold is 1."""
+    import textcat
+
+    random, fits, score = np.random.default_rng(0), [], tuning.score_fold
+    texts = [f"about{n % 4} w{random.integers(999)} v{random.integers(999)}" for n in range(400)]
+    monkeypatch.setattr(tuning, "FEWEST_PROBED", 10)
+    monkeypatch.setattr(
+        tuning, "score_fold", lambda *given: fits.append(len(given[3].train)) or score(*given)
+    )
+    monkeypatch.setattr(tuning, "time", SimpleNamespace(time=lambda: sum(fits) / 320))
+    textcat.train(
+        texts, [n % 4 for n in range(400)], preset="textbook", tune=True, time_budget=budget, jobs=1
+    )
+    assert budget / 4 < sum(fits) / 320 <= budget
 
 
 @pytest.mark.parametrize("typed", ["--kernel rbf", "--classifier nb --representation bow+dor"])
