@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import textcat
 from textcat.data.document import NO_LABEL
 from textcat.data.sparse import Csr
 from textcat.evaluation.evidence import Evidence, judged
@@ -79,6 +80,18 @@ def test_labels_meet_across_spellings_and_strangers_are_refused(cli):
     assert "classes of model ('0" in message
 
 
+def test_a_baseline_may_spell_its_classes_otherwise_but_must_have_some(cli):
+    texts = [f"about{n % 2} word{n}" for n in range(40)]
+    for name, classes in ("new", "ab"), ("old", "AB"), ("other", "xy"):
+        textcat.train(texts[:20], list(classes * 10), preset="textbook").save(cli.folder / name)
+    test = cli.corpus("test.jsonl", [f"{text} about{n % 2}" for n, text in enumerate(texts[20:])], "ab" * 10)
+    baseline = cli.json("evaluate", test, "--model", "new", "--baseline", "old")["baseline"]
+    assert (baseline["verdict"], baseline["accuracy"]) == ("same", 1)
+    assert "classes of other ('x', 'y')" in cli.fails(
+        "evaluate", test, "--model", "new", "--baseline", "other"
+    )
+
+
 def test_split_stratifies_by_label_and_keeps_each_spelling(cli):
     labels = ["Billing", "billing", "BILLING", "billing ", "login", "Login"] * 2
     cli.corpus("all.jsonl", [f"word{n} other{n}" for n in range(12)], labels)
@@ -121,14 +134,8 @@ def test_a_baseline_among_very_unequal_classes_is_judged_by_macro_f1():
     truths = "r" * 100 + "c" * 9900
     blind, seeing = evidence(truths, "c" * 10_000), evidence(truths, "r" * 60 + "c" * 9820 + "r" * 120)
     assert blind.overall["accuracy"] > seeing.overall["accuracy"]
-    assert against_baseline(blind, seeing, "old")["verdict"] == "worse"
-    assert against_baseline(seeing, blind, "old")["verdict"] == "better"
-
-
-def test_a_baseline_may_spell_its_classes_otherwise():
-    truths = "r" * 20 + "c" * 400
-    found = against_baseline(evidence(truths, truths), evidence(truths.upper(), truths.upper()), "old")
-    assert (found["verdict"], found["p_value"]) == ("same", 1)
+    assert against_baseline(blind, seeing.outcomes, "old")["verdict"] == "worse"
+    assert against_baseline(seeing, blind.outcomes, "old")["verdict"] == "better"
 
 
 def test_a_comparison_does_not_crown_the_method_that_misses_a_rare_class(cli):

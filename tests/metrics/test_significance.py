@@ -53,6 +53,26 @@ def test_equally_good_methods_differ_at_most_7_times_in_100(case):
     assert false_alarms(*case, draws=300) <= 0.07
 
 
+def false_alarms_of_learners(documents, folds, draws, rows=2):
+    """The share of rows with p < 0.05 against the best, where each learns from equally good features."""
+    random, alarms = np.random.default_rng(0), 0
+    truth, parts = np.arange(documents) % 2 * 2 - 1, np.arange(documents) // 2 % folds
+    for _ in range(draws):
+        features = random.normal(size=(rows, documents, 30)) + 0.2 * truth[:, None]
+        right = np.zeros((rows, documents))
+        for test in (parts == n for n in range(folds)):
+            weights = truth[~test] @ features[:, ~test]
+            right[:, test] = np.einsum("rdf,rf->rd", features[:, test], weights) * truth[test] > 0
+        for gap in right - right[right.sum(axis=1).argmax()]:
+            alarms += fold_test([gap[parts == n] for n in range(folds)], 1 / (folds - 1)) < 0.05
+    return alarms / draws / (rows - 1)
+
+
+@pytest.mark.parametrize("folds", [3, 10])
+def test_equally_good_learners_differ_at_most_7_times_in_100(folds):
+    assert false_alarms_of_learners(120, folds, draws=300) <= 0.07
+
+
 def test_a_real_gap_is_found():
     random = np.random.default_rng(0)
     gaps = (random.random((100, 5, 400)) < 0.9).astype(float) - (random.random((100, 5, 400)) < 0.8)
@@ -118,3 +138,5 @@ def test_very_unequal_classes(sizes, unequal):
 if __name__ == "__main__":
     for folds, *case in product((0, 2, 3, 5, 10), (60, 600), ("accuracy", "macro_f1"), (0.1, 1)):
         print(folds, *case, false_alarms(case[0], folds, *case[1:], draws=1000))
+    for case in product((60, 600), (2, 3, 5, 10)):
+        print("learners", *case, [false_alarms_of_learners(*case, 2000 // rows, rows) for rows in (2, 10)])

@@ -1,6 +1,7 @@
 """Answers beside the truth, from a file of results or from a model."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 from typing import Any
@@ -172,14 +173,17 @@ def judged(evidence: Evidence, model: tuple[str, list[str]] | None, *, exact_lab
         fate = f"left out for having {'several labels or none' if evidence.clusters else 'no label'}"
         log.warning(f"{name}: {len(ids):,} of {plural(total, 'document')} {fate} ({some(ids, 3)})")
         evidence = evidence.take(np.flatnonzero(usable))
+    require_common_label(evidence, classes, f"the classes of {model[0]}" if model else "the answers")
+    return evidence
+
+
+def require_common_label(evidence: Evidence, classes: Collection[str], whose: str) -> None:
     true = sorted(set(chain.from_iterable(evidence.truths)))
     if true and classes and set(classes).isdisjoint(true):
         raise InputError(
-            f"no true label of {name} ({some(true, 10)}) is among the "
-            f"{f'classes of {model[0]}' if model else 'answers'} ({some(classes, 10)}); "
-            "give documents that are labelled with those, or name the right --label-column"
+            f"no true label of {evidence.name} ({some(true, 10)}) is among {whose} "
+            f"({some(sorted(classes), 10)}); give documents labelled so, or name the right --label-column"
         )
-    return evidence
 
 
 def _mentioned(evidence: Evidence) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from textcat.data.labels import spelling_key
 from textcat.errors import CheckFailed, InputError
 from textcat.evaluation.evidence import Evidence
 from textcat.evaluation.figures import Figures, deciding_metric
@@ -24,15 +23,14 @@ def refuse_training_documents(evidence: Evidence, path: str) -> None:
         )
 
 
-def against_baseline(new: Evidence, old: Evidence | None, path: str) -> Figures:
-    """Compare two models' answers for the same documents. `old` is None if there is no baseline yet.
+def against_baseline(new: Evidence, before: Outcomes | None, path: str) -> Figures:
+    """Compare two models' answers for the same documents. `before` is None if there is no baseline yet.
 
     The documents that each does better on decide. Among very unequal classes macro F1 does instead, where
     it is the clearer evidence or points the other way.
     """
-    if old is None:
+    if before is None:
         return {"model": path, "verdict": "missing"}
-    before = old.outcomes if old.truths == new.truths else _respelled(old, new)
     signs = np.sign(document_f1(new.outcomes) - document_f1(before))
     basis, lead, p_value = "documents", signs.sum(), sign_test(signs)
     if deciding_metric(Contingency.of(new.outcomes).support, new.multilabel) == "macro_f1":
@@ -49,17 +47,6 @@ def against_baseline(new: Evidence, old: Evidence | None, path: str) -> Figures:
         "worse": int((signs < 0).sum()),
         "p_value": p_value,
     }
-
-
-def _respelled(old: Evidence, new: Evidence) -> Outcomes:
-    """Give the old model's outcomes the new one's spelling of each class."""
-    spelling = {spelling_key(name): name for name in new.outcomes.classes}
-    names = {name: spelling.get(spelling_key(name), name) for name in old.outcomes.classes}
-    truths, answers = (
-        [tuple(dict.fromkeys(map(names.__getitem__, each))) for each in side]
-        for side in (old.truths, old.labels)
-    )
-    return Outcomes.of(truths, answers)
 
 
 def enforce(figures: Figures, floors: list[Floor]) -> None:

@@ -4,17 +4,19 @@ import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
-from textcat.data.document import Document
+from textcat.data.document import Document, Labels
+from textcat.data.labels import unify_spellings
 from textcat.errors import InputError, TextcatError, UsageError
 from textcat.evaluation.choices import Replay
-from textcat.evaluation.evidence import Evidence, from_model, from_results, judged
+from textcat.evaluation.evidence import Evidence, from_model, from_results, judged, require_common_label
 from textcat.evaluation.figures import Figures, figures_of
 from textcat.evaluation.gates import against_baseline, refuse_training_documents
 from textcat.io.read.label_files import labels_by_id
 from textcat.io.read.reader import Documents, MatrixInput, Results, Source, open_input
+from textcat.metrics.classes import Outcomes
 from textcat.model.matrices import load_matrix
 from textcat.model.models import ClusterModel, Model, load_model
 from textcat.notices import log, plural, some
@@ -124,23 +126,36 @@ def judge_model(
     opened = open_input(source)
     replay = None if old is None else Replay(opened)
 
-    def test(model: Model, path: str) -> Evidence:
+    def answers_of(model: Model, path: str) -> Evidence:
         found = from_model(model, path, replay.open() if replay else opened, with_texts=with_texts)
         if baseline is not None or gates.floors:
             refuse_training_documents(found, path)
-        exact_labels = source.options.exact_labels
-        return judged(_with_truth(found, truth), (path, model.classes), exact_labels=exact_labels)
+        return found
 
-    evidence = test(model, path)
+    found, exact_labels = _with_truth(answers_of(model, path), truth), source.options.exact_labels
+    evidence = judged(found, (path, model.classes), exact_labels=exact_labels)
     unknown = sorted(set(chain.from_iterable(evidence.truths)).difference(model.classes))
     if unknown and not evidence.clusters:
         log.info(f"{path} does not know {some(unknown)}, so their documents count as errors.")
     if evidence.overlap is not None:
         log.warning(f"{path} was trained on {evidence.overlap:.0%} of these documents; test it on others")
+    figures, before = figures_of(evidence), None
     if baseline is None:
-        return evidence, figures_of(evidence)
-    before = None if old is None else test(old, baseline)
-    return evidence, figures_of(evidence) | {"baseline": against_baseline(evidence, before, baseline)}
+        return evidence, figures
+    if old is not None:
+        answers = list(compress(answers_of(old, baseline).labels, found.truths))
+        before = _baseline_outcomes(evidence, answers, old.classes, baseline, exact_labels)
+    return evidence, figures | {"baseline": against_baseline(evidence, before, baseline)}
+
+
+def _baseline_outcomes(
+    evidence: Evidence, answers: list[Labels], classes: list[str], path: str, exact_labels: bool
+) -> Outcomes:
+    """Hold the baseline's answers against the same truth, in the new model's spelling."""
+    labels = [tuple(classes), *answers]
+    known, *spelled = labels if exact_labels else unify_spellings(labels, path, evidence.outcomes.classes)
+    require_common_label(evidence, known, f"the classes of {path}")
+    return Outcomes.of(evidence.truths, spelled)
 
 
 def _load_baseline(path: str, gates: GateOptions) -> Model | None:
