@@ -163,10 +163,11 @@ def command(*groups: type, lists: Collection[type] = ()) -> Decorator:
     return decorate
 
 
-def output_option(what: str, kind: OutputKind | None = None, *, required: bool = False) -> Decorator:
+def output_option(what: str, kind: OutputKind, *, required: bool = False) -> Decorator:
     where = "" if required else "  [default: standard output]"
-    path = Output(kind) if kind else PATH
-    return click.option("-o", "--output", type=path, required=required, help=f"Where to write {what}.{where}")
+    return click.option(
+        "-o", "--output", type=Output(kind), required=required, help=f"Where to write {what}.{where}"
+    )
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write JSON.")

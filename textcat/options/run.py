@@ -35,7 +35,7 @@ class SchedulerOption:
 class TuneOptions:
     tune: bool = option(False, SWITCH, "Search the options left open, by cross-validation.")
     time_budget: float | None = option(
-        None, number(0, math.inf, above=True), "Start no trial of --tune after this many seconds."
+        None, number(0, math.inf, above=True), "End the search of --tune within this many seconds."
     )
 
     def __post_init__(self) -> None:

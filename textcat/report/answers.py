@@ -69,9 +69,6 @@ class AnswerTable:
                 )
 
 
-single_truth = truth_cell
-
-
 def answer_column(model: Model) -> str:
     return "cluster" if isinstance(model, ClusterModel) else "labels" if model.multilabel else "label"
 

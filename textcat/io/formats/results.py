@@ -195,12 +195,6 @@ def open_results(
             sink.write(sheet.finish())
 
 
-def result_format(output: str | None) -> None:
-    from textcat.io.write.names import TABLE, check_name
-
-    check_name(output, TABLE)
-
-
 def _tsv_lines(table: Iterable[Iterable[str]]) -> bytes:
     return "\n".join([*map("\t".join, table), ""]).encode()
 
