@@ -10,7 +10,15 @@ from textcat.classify.calibration import Softmax, Thresholds, without_unmet
 from textcat.data.scores import Scores
 from textcat.data.sparse import Index
 from textcat.model.dataset import Dataset
-from textcat.model.folds import FittedFold, Fold, fit_calibration, fit_fold, held_out, stratified_folds
+from textcat.model.folds import (
+    FittedFold,
+    Fold,
+    TrainingOf,
+    fit_calibration,
+    fit_fold,
+    held_out,
+    stratified_folds,
+)
 from textcat.options.classifier import ClassifierOptions
 from textcat.runtime.native.kernel import F32x2
 from textcat.runtime.parallel import parallel_map
@@ -34,7 +42,13 @@ class Calibrated(NamedTuple):
         return self.curve.apply(without_unmet(self.scores))
 
 
-def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Calibrated:
+def calibrate(
+    dataset: Dataset,
+    options: ClassifierOptions,
+    seed: int,
+    folds: list[Fold] | None = None,
+    training_of: TrainingOf | None = None,
+) -> Calibrated:
     """Fit again without part of the documents, and learn from the scores that those get.
 
     The result hardly depends on how many documents were learned from, so of a large corpus a third will do.
@@ -42,8 +56,11 @@ def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Calibr
     counts, targets = dataset.counts, dataset.counts.targets
     plenty = int(np.quantile(targets.sizes, 0.1, method="lower")) // _PLENTY_PER_CLASS
     thinning = min(3, plenty) if len(counts.matrix.data) > _MANY_VALUES and not targets.multilabel else 1
-    folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed, thinning)
-    scored = list(parallel_map(partial(_score, dataset.unfitted(), options, seed), folds, portable=True))
+    if folds is None:
+        folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed, thinning)
+    scored = list(
+        parallel_map(partial(_score, dataset.unfitted(), options, seed, training_of), folds, portable=True)
+    )
     (rows, scores), mix = held_out(folds, (each[0] for each in scored), len(targets.classes)), None
     if _mixes(dataset, options):
         vectors = None
@@ -74,9 +91,11 @@ def _mixes(dataset: Dataset, options: ClassifierOptions) -> bool:
     return bool(shifted) or dataset.counts.vectors is not None
 
 
-def _score(dataset: Dataset, options: ClassifierOptions, seed: int, fold: Fold) -> list[F32x2 | None]:
+def _score(
+    dataset: Dataset, options: ClassifierOptions, seed: int, training_of: TrainingOf | None, fold: Fold
+) -> list[F32x2 | None]:
     """The fold's scores by the method, and by the vectors."""
-    if (fitted := fit_fold(dataset, seed, fold)) is None:
+    if (fitted := fit_fold(dataset, seed, fold, training_of)) is None:
         return [None, None]
     both = fitted.scores(options), fitted.vector_scores
     return [None if each is None else fitted.widen(each, dataset.counts.targets.classes) for each in both]

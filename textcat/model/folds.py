@@ -1,7 +1,7 @@
 """Held-out scores: fit on part of a dataset and score the rest, for calibration, tuning and evaluation."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from textcat.classify.calibration import Softmax, Thresholds
 from textcat.classify.classifier import ColumnScaled, column_scales, scale_columns
 from textcat.classify.estimator import Estimator, Training
-from textcat.classify.kernel_ridge import KernelRidge
+from textcat.classify.kernel_ridge import KernelRidge, with_class_names
 from textcat.data.counts import Counts, Targets
 from textcat.data.rows import Rows
 from textcat.data.sparse import Index
@@ -42,7 +42,7 @@ def fit_estimator(rows: Rows, counts: Counts, options: ClassifierOptions, seed: 
 
 
 def fit_ridge(counts: Counts, seed: int) -> KernelRidge | None:
-    return None if counts.vectors is None else KernelRidge.fit(counts.vectors.values, counts.targets, seed)
+    return None if counts.vectors is None else KernelRidge.fit(*with_class_names(counts), seed)
 
 
 def words_of(rows: Rows, counts: Counts) -> Rows:
@@ -109,9 +109,15 @@ def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) 
     ]
 
 
-def fit_fold(dataset: Dataset, seed: int, fold: Fold) -> FittedFold | None:
-    """None if the fold leaves too little to learn from."""
-    training = dataset.take(fold.train)
+TrainingOf = Callable[[Fold], Dataset]
+"""Gives what a fold learns from, in the corpus's vocabulary and with none but its classes."""
+
+
+def fit_fold(
+    dataset: Dataset, seed: int, fold: Fold, training_of: TrainingOf | None = None
+) -> FittedFold | None:
+    """Learn the fold's space. None if the fold leaves too little to learn from."""
+    training = dataset.take(fold.train) if training_of is None else training_of(fold)
     targets = training.counts.targets
     if not targets.classes or len(targets.classes) + targets.some_have_none < 2 or not len(fold.test):
         return None
