@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 
 from textcat.classify.rules import DEEPEST, Match, parse_rules
 from textcat.errors import InputError
-from textcat.text.words import words
+from textcat.options.text import TextOptions
+from textcat.text.words import split_words
 
 SPAM = "if (%george < 0.6) & (%you > 1.5) then spam\nelse email."
 
 
 def split(text):
-    return words(text, "english")
+    return split_words(text, TextOptions("english"))
 
 
 def match(source, text):

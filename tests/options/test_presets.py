@@ -1,10 +1,11 @@
 """What the presets choose for a corpus."""
 
+import numpy as np
 import pytest
 
 from textcat.options.classifier import CLASSIFIERS, ClassifierOptions
 from textcat.options.features import FeatureOptions
-from textcat.options.presets import Traits, feature_defaults, solver_defaults, text_defaults
+from textcat.options.presets import Traits, feature_defaults, shapes_limit, solver_defaults, text_defaults
 from textcat.options.spec import build
 from textcat.options.text import TextOptions
 
@@ -14,23 +15,58 @@ TAGGED = Traits(documents=12_000, distinct_words=10, classes=700, multilabel=Tru
 HUGE = Traits(documents=2_000_000, distinct_words=100, classes=20, multilabel=False)
 
 
-def features(traits, language="english"):
-    return build(FeatureOptions, feature_defaults("accurate", traits, language))
+ACCURATE = build(TextOptions, text_defaults("accurate", {}))
+
+
+def features(traits, text=ACCURATE, **typed):
+    return build(FeatureOptions, feature_defaults("accurate", traits, text, typed), typed)
 
 
 def test_textbook_is_the_options_own_defaults():
-    assert build(TextOptions, text_defaults("textbook")) == TextOptions()
-    assert build(FeatureOptions, feature_defaults("textbook", QUESTIONS, "english")) == FeatureOptions()
+    assert build(TextOptions, text_defaults("textbook", {})) == TextOptions()
+    assert (
+        build(FeatureOptions, feature_defaults("textbook", QUESTIONS, TextOptions(), {})) == FeatureOptions()
+    )
 
 
 def test_accurate_keeps_stop_words_and_counts_phrases():
-    assert build(TextOptions, text_defaults("accurate")).stop_words == "none"
+    assert build(TextOptions, text_defaults("accurate", {})).stop_words == "none"
     assert features(REVIEWS).ngrams == 2
 
 
 def test_short_questions_get_character_ngrams_and_pairs_and_long_reviews_neither():
     assert features(QUESTIONS).gram_lengths and features(QUESTIONS).pair_weight
     assert not features(REVIEWS).gram_lengths and not features(REVIEWS).pair_weight
+
+
+def test_shapes_are_counted_only_where_the_text_stage_keeps_them():
+    assert features(QUESTIONS).shape_weight == 0.7
+    assert features(QUESTIONS, TextOptions(punctuation="none")).shape_weight == 0
+    assert features(QUESTIONS._replace(documents=shapes_limit("accurate") // 11 + 1)).shape_weight == 0
+
+
+def test_typed_character_ngrams_get_their_full_weight_on_any_corpus():
+    fading = QUESTIONS._replace(documents=88_000)
+    assert features(fading).char_weight < 0.5
+    assert {features(each, char_ngrams="3-5").char_weight for each in (QUESTIONS, fading, HUGE)} == {1.4}
+
+
+@pytest.mark.parametrize(
+    ("trait", "values"),
+    [
+        ("documents", range(2, 120_000, 200)),
+        ("distinct_words", np.arange(5, 120, 0.2)),
+        ("classes", range(9, 300)),
+    ],
+)
+def test_no_setting_jumps(trait, values):
+    def settings(traits):
+        chosen, solver = features(traits), solver_defaults(traits)
+        weights = chosen.char_weight if chosen.gram_lengths else 0, chosen.shape_weight, chosen.pair_weight
+        return *weights, solver["class_scaling"], solver["tolerance"], solver["C"]
+
+    steps = np.diff([settings(QUESTIONS._replace(**{trait: value})) for value in values], axis=0)
+    assert 0 < np.abs(steps).max() < 0.05
 
 
 def test_a_huge_corpus_drops_more_rare_terms():

@@ -1,5 +1,7 @@
 """The fast counter against a slow, obvious one."""
 
+import os
+import threading
 from collections import Counter as Bag
 from dataclasses import replace
 from itertools import pairwise
@@ -10,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textcat.data.document import Document
+from textcat.errors import InputError
 from textcat.markup.visible import visible_texts
 from textcat.options.features import FeatureOptions
 from textcat.options.text import TextOptions
@@ -20,7 +23,7 @@ from textcat.text.pair_table import PairTable
 from textcat.text.string_table import StringTable
 from textcat.text.terms import Analyzer
 
-TEXT = TextOptions(language="english", markup="keep", stop_words="none")
+TEXT = TextOptions(language="english", markup="keep", stop_words="none", punctuation="none")
 
 long_words = st.builds(
     lambda n, end: "x" * n + end,
@@ -119,7 +122,7 @@ def test_forgetting_unknown_words_changes_no_count(monkeypatch):
         text = f"stone{n} one two other{n}words"
         expected = {t: c for t, c in reference(text, options).items() if t in vocabulary.terms()}
         assert bags(counter.count(documents([text]))) == [expected]
-    assert len(counter._tokenizer.words) < 10
+    assert len(counter._tables.tokenizer.words) < 10
 
 
 @pytest.mark.parametrize("prefix", ["", "a-long-shared-start-"])
@@ -162,3 +165,37 @@ def test_pairs_keep_their_numbers_while_the_table_grows():
     expected = [first.setdefault(pair, len(first)) for pair in zip(left, right, strict=True)]
     assert np.concatenate(found).tolist() == expected
     assert table.number(np.int32([400]), np.int32([0]), add=False).tolist() == [-1]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_child_forked_while_another_thread_counts_can_count():
+    options = FeatureOptions()
+    counter = Counter(tally(["one two"], options).vocabulary, TEXT, options)
+    expected = bags(counter.count(documents(["two three"])))
+    inside, forked = threading.Event(), threading.Event()
+
+    def hold():
+        with counter._borrow_tables():
+            inside.set()
+            forked.wait()
+
+    threading.Thread(target=hold).start()
+    inside.wait()
+    if not (child := os.fork()):
+        right = False
+        try:
+            right = not counter._lock.locked() and bags(counter.count(documents(["two three"]))) == expected
+        finally:
+            os._exit(not right)
+    forked.set()
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_refused_document_spoils_no_later_count(monkeypatch):
+    options = FeatureOptions()
+    counter = Counter(tally(["one two"], options).vocabulary, TEXT, options)
+    monkeypatch.setattr("textcat.text.terms.LONGEST_WORD", 20)
+    with pytest.raises(InputError):
+        counter.count(documents(["two " + "x" * 30]))
+    assert bags(counter.count(documents(["two one two"]))) == [{"one": 1, "two": 2}]

@@ -1,9 +1,14 @@
+import re
+from pathlib import Path
+
 import pytest
 
+from textcat.data.document import Document
 from textcat.errors import InputError, UsageError
+from textcat.model.corpus import raw_corpus
 from textcat.options.spec import build
 from textcat.options.text import LANGUAGES, TextOptions
-from textcat.text.language import detect_language, stop_list
+from textcat.text.language import detect_language, other_languages, stop_list
 
 SAMPLES = {
     "english": "The children are playing in the garden with a dog, and it has not rained.",
@@ -101,3 +106,45 @@ def test_bad_options_name_the_cause(tmp_path):
         build(TextOptions, {"stop_words": path})
     with pytest.raises(UsageError, match="--language klingon: choose from auto, arabic"):
         build(TextOptions, {"language": "klingon"})
+
+
+def settled(texts, **typed):
+    batches = [[Document("", (), text)] for text in texts]
+    corpus = raw_corpus("texts", batches, typed, "textbook")
+    assert list(corpus.batches) == batches
+    return corpus.recipe.text
+
+
+@pytest.mark.parametrize("language", SAMPLES)
+def test_one_language_brings_no_other(language):
+    assert other_languages([SAMPLES[language]] * 5, language) == []
+
+
+@pytest.mark.parametrize(
+    ("shares", "expected"),
+    [
+        ({"english": 50, "german": 10}, "german"),
+        ({"english": 99, "german": 1}, "none"),
+        ({"english": 5000, "french": 1000, "german": 1000}, "french+german"),
+        ({"spanish": 30, "english": 10}, "english"),
+    ],
+)
+def test_every_language_with_a_real_share_is_found_wherever_it_stands(shares, expected):
+    texts = [SAMPLES[language] for language, count in shares.items() for _ in range(count)]
+    options = settled(texts)
+    assert (options.language, options.other_languages) == (next(iter(shares)), expected)
+    assert settled(texts, language="en").other_languages == "none"
+
+
+def test_other_languages_can_be_typed():
+    assert stop_list(settled(["a"], other_languages="fr+German")) >= {"the", "und", "et"}
+    with pytest.raises(UsageError, match="does nothing without --stop-words default"):
+        settled(["a"], other_languages="fr", stop_words="none")
+
+
+def test_no_cluster_of_a_mixed_corpus_is_named_by_function_words(cli):
+    mixed = Path(__file__).parents[1] / "cases/mixed-english-german.csv"
+    cli("cluster", mixed, "-k", 4, "--save-model", "clusters.joblib")
+    named = set(re.findall(r"\w+", cli("inspect", "clusters.joblib").out))
+    assert {"paket", "rechnung", "parcel"} <= named
+    assert named.isdisjoint({"ist", "der", "und", "die", "das"})

@@ -14,7 +14,7 @@ from textcat.options.spec import build
 from textcat.options.text import LANGUAGE_CHOICES, TextOptions
 from textcat.text.language import stop_list
 from textcat.text.terms import LONGEST_WORD, Analyzer
-from textcat.text.words import words
+from textcat.text.words import split_words
 
 PLAIN = {"stop_words": "none", "stemmer": "none"}
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
@@ -75,11 +75,11 @@ def test_default_terms(text, expected):
     ],
 )
 def test_folding_by_language(language, text, expected):
-    assert terms(text, language, **PLAIN) == " ".join(words(text, language)) == expected
+    assert terms(text, language, **PLAIN) == " ".join(split_words(text, TextOptions(language))) == expected
 
 
 def test_words_of_unspaced_scripts_are_characters_in_order():
-    assert words("The 机器学 cars", "english") == ["the", "机", "器", "学", "cars"]
+    assert split_words("The 机器学 cars", TextOptions()) == ["the", "机", "器", "学", "cars"]
 
 
 def test_stop_lists_are_folded_like_the_text():

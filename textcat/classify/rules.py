@@ -8,6 +8,7 @@ single = "not" single | "(" either ")" | phrase | share comparison number
 
 import operator
 import re
+import string
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -113,7 +114,7 @@ _COMPARISONS = {
 
 _BLANK = re.compile(r"(?:[\s\ufeff]++|#.*)*+")
 _QUOTED = r"""(?:"(?:\\.|[^"\\\n])*+"|[“„][^“”\n]*+[“”]|'[^'\n]*+')"""
-_BARE_WORD = r"""\w[^\s<>=!≤≥≠&|()"#]*+"""
+_BARE_WORD = r"""(?:[a-z]#|\.?\w)[^\s<>=!≤≥≠&|()"#]*+"""
 _BARE_LABEL = r"""(?!(?:if|then|else)(?!\S))[^\s"“„'](?:\S*[^\s.;,])?"""
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?(?![\w,.])%?"
 
@@ -194,10 +195,10 @@ class _Parser:
         return compared(share, compare, threshold)
 
     def _share(self, phrase: str, start: int) -> Share:
-        """The share of a phrase's words or, if it has none ("$$$"), of its characters."""
+        """The share of a phrase's words or, if it is all punctuation ("$$$", ":)"), of its characters."""
         if not phrase.strip():
             self._fail("a phrase cannot be empty", start)
-        words = self._split(phrase)
+        words = self._split(phrase) if phrase.strip(string.punctuation + " ") else []
         return word_share(words) if words else character_share(phrase)
 
     def _take(self, pattern: str) -> str | None:

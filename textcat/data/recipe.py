@@ -1,7 +1,7 @@
 """How a file was made: frozen options, and nothing learned."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from textcat.errors import InputError, UsageError
@@ -11,7 +11,14 @@ from textcat.options.run import PresetOption
 from textcat.options.spec import Option, Typed, build, options_of, parse, spell
 from textcat.options.text import TextOptions
 
-_STAGES = {"text": TextOptions, "features": FeatureOptions, "classifier": ClassifierOptions}
+_STAGES: dict[str, Any] = {"text": TextOptions, "features": FeatureOptions, "classifier": ClassifierOptions}
+
+_ADDED: dict[str, dict[str, Any]] = {
+    "text": {"other_languages": "none", "punctuation": "none", "stemmer_checksum": None},
+    "features": {"shape_weight": 0, "encoder": "none"},
+    "classifier": {"encoder_share": None},
+}
+"""Fields that older files lack, with the value that gives their behaviour. That value is never written."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,12 @@ class Recipe:
     classifier: ClassifierOptions | None = None
     columns: int | None = None
     """The width of the matrix that was made elsewhere."""
+    text_columns: tuple[str, ...] = ()
+    """The table's columns that the text came from, unless that was the one named `text`."""
+
+    def __post_init__(self) -> None:
+        if self.features and self.features.shape_weight and not (self.text and self.text.keeps_shapes):
+            raise UsageError("--shape-weight needs raw text, or text preprocessed with --punctuation shape")
 
     def settings(self) -> dict[Option, Any]:
         """Every option that is settled, with its value."""
@@ -38,7 +51,7 @@ class Recipe:
                     raise UsageError(f"{declared.flag} needs text, but {name} comes from a plain matrix")
         for declared, value in self.settings().items():
             given = parse(declared, typed[declared.name]) if declared.name in typed else value
-            if given != value and (declared.name, given) != ("language", "auto"):
+            if given != value and not (given == "auto" and declared.name in ("language", "other_languages")):
                 raise UsageError(
                     f"{spell(declared, given)} contradicts {name}, made with {spell(declared, value)}; "
                     "drop the option, or start again from the raw text"
@@ -54,6 +67,12 @@ class Recipe:
                     f"{spell(declared, ours[declared])}; "
                     f"pass the raw text, or make it again with --like {like}"
                 )
+        checksums = {recipe.text.stemmer_checksum for recipe in (self, made) if recipe.text}
+        if len(checksums - {None}) > 1:
+            raise InputError(
+                f"{name} and {like} were made by releases of the stemmer that give different forms; "
+                "make both again from the raw text"
+            )
 
     def up_to(self, stage: str) -> "Recipe":
         later = list(_STAGES)[list(_STAGES).index(stage) + 1 :]
@@ -65,27 +84,40 @@ class Recipe:
         state: dict[str, Any] = {"preset": self.preset}
         if self.columns is not None:
             state["columns"] = self.columns
+        if self.text_columns:
+            state["text_columns"] = list(self.text_columns)
         for stage in _STAGES:
             if (group := getattr(self, stage)) is not None:
-                state[stage] = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(group).items()}
+                unwritten = _ADDED.get(stage, {})
+                state[stage] = {
+                    name: list(value) if isinstance(value, tuple) else value
+                    for name, value in vars(group).items()
+                    if name not in unwritten or value != unwritten[name]
+                }
         return state
 
     @staticmethod
     def from_state(state: Mapping[str, Any], name: str) -> "Recipe":
         try:
-            stages = {stage: _read_stage(group, state.get(stage)) for stage, group in _STAGES.items()}
+            stages = {stage: _read_stage(stage, state.get(stage)) for stage in _STAGES}
             return Recipe(
-                parse(options_of(PresetOption)[0], state["preset"]), **stages, columns=state.get("columns")
+                parse(options_of(PresetOption)[0], state["preset"]),
+                **stages,
+                columns=state.get("columns"),
+                text_columns=tuple(map(str, state.get("text_columns", ()))),
             )
         except (UsageError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{name}: its recipe is damaged, or from a newer textcat ({error})") from None
 
 
-def _read_stage(group: type, values: Mapping[str, Any] | None) -> Any:
+def _read_stage(stage: str, values: Mapping[str, Any] | None) -> Any:
     if values is None:
         return None
-    if unknown := values.keys() - {declared.name for declared in options_of(group)}:
+    group = _STAGES[stage]
+    if unknown := values.keys() - {field.name for field in fields(group)}:
         raise KeyError(min(unknown))
     if isinstance(stop_words := values.get("stop_words"), str) and stop_words not in ("default", "none"):
         raise KeyError("stop_words")  # a recipe holds words, and never names a file to read
-    return build(group, values)
+    options = build(group, _ADDED.get(stage, {}), values)
+    checksum = values.get("stemmer_checksum")
+    return options if checksum is None else replace(options, stemmer_checksum=str(checksum))

@@ -14,6 +14,7 @@ from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import I64, U8, I32x2, kernel
 
 NEWLINE, SPACE = 10, 32
+SHAPE_MARK = "~"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def _gather(blob: U8, sources: I64, starts: I64, to: U8) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Four blocks of columns: words, phrases (word n-grams), pairs of nearby words and character n-grams."""
+    """Five blocks of columns: words, phrases, pairs of nearby words, and n-grams of words and of shapes."""
 
     words: Strings
     """The word columns, then any word that is kept only as part of a phrase or pair."""
@@ -72,29 +73,33 @@ class Vocabulary:
     """A row of word numbers for each phrase, shorter phrases first and padded with -1."""
     pairs: I32x2
     grams: Strings
+    shapes: Strings
 
     @staticmethod
     def of_words(words: Strings) -> "Vocabulary":
         phrases, pairs = np.empty((0, 1), np.int32), np.empty((0, 2), np.int32)
-        return Vocabulary(words, len(words), phrases, pairs, Strings.of([]))
+        return Vocabulary(words, len(words), phrases, pairs, Strings.of([]), Strings.of([]))
 
     @cached_property
     def bounds(self) -> "Bounds":
-        return Bounds(*accumulate([self.word_columns, len(self.phrases), len(self.pairs), len(self.grams)]))
+        sizes = len(self.phrases), len(self.pairs), len(self.grams), len(self.shapes)
+        return Bounds(*accumulate([self.word_columns, *sizes]))
 
     def __len__(self) -> int:
         return self.bounds.end
 
     def term(self, column: int) -> str:
-        """A column's name: `word`, `two words`, `one & other` or `[gram]`."""
-        first_phrase, first_pair, first_gram, _ = self.bounds
+        """A column's name: `word`, `two words`, `one & other`, `[gram]` or `[~shape]`."""
+        first_phrase, first_pair, first_gram, first_shape, _ = self.bounds
         if column < first_phrase:
             return self.words[column]
         if column < first_pair:
             return " ".join(self.words[word] for word in self.phrases[column - first_phrase] if word >= 0)
         if column < first_gram:
             return " & ".join(sorted(self.words[word] for word in self.pairs[column - first_pair]))
-        return f"[{self.grams[column - first_gram]}]"
+        if column < first_shape:
+            return f"[{self.grams[column - first_gram]}]"
+        return f"[{SHAPE_MARK}{self.shapes[column - first_shape]}]"
 
     def terms(self) -> list[str]:
         return [self.term(column) for column in range(len(self))]
@@ -102,7 +107,7 @@ class Vocabulary:
     def keep(self, columns: Index) -> "Vocabulary":
         """Only the given columns, which are in rising order."""
         bounds = self.bounds
-        words, phrases, pairs, grams = np.split(columns, np.searchsorted(columns, bounds[:3]))
+        words, phrases, pairs, grams, shapes = np.split(columns, np.searchsorted(columns, bounds[:-1]))
         kept_phrases = self.phrases.take(phrases - bounds.first_phrase, axis=0)
         kept_pairs = self.pairs.take(pairs - bounds.first_pair, axis=0)
         helping = np.zeros(len(self.words) + 1, bool)  # the last place takes the padding
@@ -110,9 +115,13 @@ class Vocabulary:
         helping[words] = False
         needed = np.concatenate([words, np.flatnonzero(helping[:-1])])
         renumber = renumbering(needed, len(helping))
-        kept_grams = self.grams.take(grams - bounds.first_gram)
         return Vocabulary(
-            self.words.take(needed), len(words), renumber[kept_phrases], renumber[kept_pairs], kept_grams
+            self.words.take(needed),
+            len(words),
+            renumber[kept_phrases],
+            renumber[kept_pairs],
+            self.grams.take(grams - bounds.first_gram),
+            self.shapes.take(shapes - bounds.first_shape),
         )
 
     def same_as(self, other: "Vocabulary") -> bool:
@@ -126,11 +135,15 @@ class Vocabulary:
             "phrases": self.phrases,
             "pairs": self.pairs,
             "grams": self.grams.blob,
+            "shapes": self.shapes.blob,
         }
 
     @staticmethod
     def from_state(state: State) -> "Vocabulary":
-        words, grams = (Strings.of_blob(array(state, key, np.uint8, None)) for key in ("words", "grams"))
+        state = {"shapes": np.empty(0, np.uint8), **state}  # older files have none
+        words, grams, shapes = (
+            Strings.of_blob(array(state, key, np.uint8, None)) for key in ("words", "grams", "shapes")
+        )
         phrases, pairs = (
             array(state, "phrases", np.int32, None, None),
             array(state, "pairs", np.int32, None, 2),
@@ -140,16 +153,17 @@ class Vocabulary:
         for numbers, lowest in (phrases, -1), (pairs, 0):
             known = numbers.min(initial=0) >= lowest and numbers.max(initial=-1) < len(words)
             require(known, "its phrases name words that it lacks")
-        for strings in words, grams:
+        for strings in words, grams, shapes:
             strings.text()  # raises unless it is UTF-8
             require(
                 not (strings.blob == SPACE).any() and (np.diff(strings.starts) > 1).all(), "a word is blank"
             )
-        return Vocabulary(words, int(state["word_columns"]), phrases, pairs, grams)
+        return Vocabulary(words, int(state["word_columns"]), phrases, pairs, grams, shapes)
 
 
 class Bounds(NamedTuple):
     first_phrase: int
     first_pair: int
     first_gram: int
+    first_shape: int
     end: int

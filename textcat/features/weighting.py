@@ -51,12 +51,12 @@ def weigh(counts: Csr, options: FeatureOptions, weights: F32, mean_length: float
 
 
 def balance_blocks(weights: NDArray, doc_freq: NDArray, bounds: Bounds, options: FeatureOptions) -> None:
-    """Scale pairs and character n-grams to be so many times as long, over the corpus, as the words."""
-    blocks = np.split(weights, bounds[:3])
+    """Scale pairs, character n-grams and shapes to a multiple of the words' length over the corpus."""
+    blocks = np.split(weights, bounds[:-1])
     energies = [
-        np.square(block) @ freq for block, freq in zip(blocks, np.split(doc_freq, bounds[:3]), strict=True)
+        np.square(block) @ freq for block, freq in zip(blocks, np.split(doc_freq, bounds[:-1]), strict=True)
     ]
-    for n, times in (2, options.pair_weight), (3, options.char_weight):
+    for n, times in enumerate([options.pair_weight, options.char_weight, options.shape_weight], 2):
         if times and energies[0] and energies[n]:
             blocks[n] *= times * np.sqrt(energies[0] / energies[n])
 

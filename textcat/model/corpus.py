@@ -1,6 +1,7 @@
 """The text stage: settle its options for a corpus, and run it alone."""
 
-from collections.abc import Iterable, Iterator
+import random
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -17,10 +18,16 @@ from textcat.options.run import PresetOption
 from textcat.options.spec import Typed, build
 from textcat.options.text import TextOptions
 from textcat.runtime.parallel import parallel_map
-from textcat.text.language import SAMPLE_SIZE, detect_language
+from textcat.text.language import SAMPLE_SIZE, detect_language, other_languages
+from textcat.text.shapes import shapes, with_shape
+from textcat.text.terms import stemmer_checksum
 from textcat.text.tokenizer import MEMORY_BYTES, Chunks, Tokenizer, spell_out, split
 
 Batches = Iterable[list[Document]]
+
+SURVEYED = 16_000_000
+"""Characters at the start of a corpus, over which the sample for its other languages is spread."""
+_SURVEYED_DOCUMENTS = 300
 
 
 class Corpus(NamedTuple):
@@ -45,18 +52,31 @@ def open_corpus(documents: Documents, typed: Typed, preset: str, *, streaming: b
     """
     batches = _some(_batches(documents, streaming), documents.name)
     if documents.recipe is None:
-        return raw_corpus(documents.name, batches, typed, preset)._replace(label_hint=documents.label_hint)
+        corpus = raw_corpus(documents.name, batches, typed, preset, live=documents.live)
+        usual = [name.strip().casefold() for name in documents.text_columns] == ["text"]
+        recipe = replace(corpus.recipe, text_columns=() if usual else documents.text_columns)
+        return corpus._replace(recipe=recipe, label_hint=documents.label_hint)
     recipe = Recipe.from_state(documents.recipe, documents.name)
     recipe.check_typed(typed, documents.name)
     return Corpus(documents.name, recipe, False, batches, documents.label_hint)
 
 
-def raw_corpus(name: str, batches: Batches, typed: Typed, preset: str) -> Corpus:
+def raw_corpus(name: str, batches: Batches, typed: Typed, preset: str, *, live: bool = False) -> Corpus:
+    """Settle the text options. Of `live` input, no more is read ahead than the main language needs."""
     preset = build(PresetOption, typed).preset or preset
-    options = build(TextOptions, text_defaults(preset), typed)
+    options = build(TextOptions, text_defaults(preset, typed), typed)
+    others = []
     if options.language == "auto":
-        sample, batches = _sample(iter(batches), options)
-        options = replace(options, language=detect_language(sample))
+        start, batches = _read_ahead(batches, SAMPLE_SIZE, lambda text: visible_texts([text], options)[0])
+        options = replace(options, language=detect_language("\n".join(start)))
+        if options.other_languages == "auto" and options.stop_words == "default":
+            if not live:
+                ahead, batches = _read_ahead(batches, SURVEYED, lambda text: text)
+                start = visible_texts(_spread(ahead, _SURVEYED_DOCUMENTS), options)
+            others = other_languages(start, options.language)
+    if options.other_languages == "auto":
+        options = replace(options, other_languages="+".join(others) or "none")
+    options = replace(options, stemmer_checksum=stemmer_checksum(options.stemmer, options.language))
     return Corpus(name, Recipe(preset, options), True, batches)
 
 
@@ -80,6 +100,8 @@ def preprocess(corpus: Corpus) -> Iterator[list[Document]]:
         if len(tokenizer.words.blob) > MEMORY_BYTES:
             tokenizer = Tokenizer(corpus.pending)
         texts = spell_out(tokenizer.tokens(chunks), tokenizer.words)
+        if corpus.recipe.text is not None and corpus.recipe.text.keeps_shapes:
+            texts = list(map(with_shape, texts, shapes([old.text for old in batch], corpus.pending).tolist()))
         yield [Document(old.id, old.labels, text) for old, text in zip(batch, texts, strict=True)]
 
 
@@ -98,15 +120,24 @@ def _some(batches: Iterator[list[Document]], name: str) -> Iterator[list[Documen
     return chain([first], batches)
 
 
-def _sample(batches: Iterator[list[Document]], options: TextOptions) -> tuple[str, Batches]:
-    """The start of the corpus, however it is cut into batches; and all the batches again."""
-    read: list[list[Document]] = []
-    texts, size = [], 0
-    for batch in batches:
+def _read_ahead(batches: Batches, size: int, convert: Callable[[str], str]) -> tuple[list[str], Batches]:
+    """The first texts that have `size` characters once converted, and all the batches again."""
+    rest, read, texts = iter(batches), [], []
+    for batch in rest:
         read.append(batch)
         for document in batch:
-            texts += visible_texts([document.text], options)
-            size += len(texts[-1]) + 1
-            if size >= SAMPLE_SIZE:
-                return "\n".join(texts)[:SAMPLE_SIZE], chain(read, batches)
-    return "\n".join(texts), read
+            texts.append(convert(document.text))
+            if (size := size - len(texts[-1]) - 1) <= 0:
+                return texts, chain(_emptying(read), rest)
+    return texts, _emptying(read)
+
+
+def _emptying(batches: list[list[Document]]) -> Iterator[list[Document]]:
+    """Yield the batches and let go of each."""
+    while batches:
+        yield batches.pop(0)
+
+
+def _spread(texts: list[str], most: int) -> list[str]:
+    """A fixed random sample. Even steps would miss a language that comes in every other text."""
+    return texts if len(texts) <= most else random.Random(0).sample(texts, most)

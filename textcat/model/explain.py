@@ -11,7 +11,7 @@ from textcat.model.models import FittedModel
 from textcat.options.text import TextOptions
 from textcat.text.ngrams import WORD_EDGE
 from textcat.text.terms import Analyzer
-from textcat.text.words import words
+from textcat.text.words import split_words
 
 SHOWN = 5
 _CONSIDERED = 100
@@ -33,7 +33,7 @@ def explain(
 
 def whole_words(texts: list[str], options: TextOptions) -> list[dict[str, str]]:
     """For each raw text: from each term to the word that most often gave it."""
-    counted = [Counter(words(text, options.language)) for text in visible_texts(texts, options)]
+    counted = [Counter(split_words(text, options)) for text in visible_texts(texts, options)]
     distinct = list({word: None for each in counted for word in each})
     terms = {
         word: term for word, term in zip(distinct, Analyzer(options).terms(distinct), strict=True) if term
@@ -42,7 +42,7 @@ def whole_words(texts: list[str], options: TextOptions) -> list[dict[str, str]]:
 
 
 def _in_words(model: FittedModel, reasons: list[Reason], spelling: dict[str, str]) -> str:
-    """Name the strongest reasons. A character n-gram's weight goes to the words that hold it."""
+    """Name the strongest reasons. An n-gram's weight goes to the words that hold it, if any do."""
     edge, weights = WORD_EDGE.decode(), dict[str, float]()
     for reason, weight in reasons:
         if isinstance(reason, str):

@@ -1,11 +1,14 @@
 """Which language a corpus is in, and which of its words to drop."""
 
 import os
+import random
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Set
 from functools import cache
+from itertools import chain
 
-from textcat.options.text import TextOptions
+from textcat.options.text import LANGUAGES, TextOptions
 from textcat.text.words import fold_text
 
 SAMPLE_SIZE = 64_000
@@ -34,6 +37,8 @@ _OWN_LETTERS = {"turkish": "ığ", "ukrainian": "їє", "serbian": "ђћџ"}
 _LEAST_WORDS = 3
 _LEAST_SHARE = 0.05
 _LEAST_KANA = 0.1
+_PASSAGE = 160  # characters
+_MOST_PASSAGES = 300
 _LISTS = os.path.join(os.path.dirname(__file__), "stop_words")
 _NOT_LETTERS = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
 
@@ -51,8 +56,10 @@ def stop_list(options: TextOptions) -> frozenset[str]:
     """The words to drop, folded as the documents are."""
     if options.stop_words == "none":
         return frozenset()
-    entries = _function_words(options.language) if options.stop_words == "default" else options.stop_words
-    return frozenset(fold_text(" ".join(entries), options.language).split())
+    entries = options.stop_words
+    if entries == "default":
+        entries = tuple(chain(*map(_function_words, [options.language, *options.other_languages.split("+")])))
+    return frozenset(fold_text(" ".join(entries), options).split())
 
 
 def detect_language(sample: str) -> str:
@@ -62,7 +69,7 @@ def detect_language(sample: str) -> str:
     candidates = _BY_SCRIPT.get(_main_script(data), ("other",))
     if len(candidates) == 1:
         return candidates[0]
-    tokens = Counter(data.translate(_NOT_LETTERS).decode(errors="ignore").lower().split())
+    tokens = Counter(_plain_words(data))
     assumed = _evidence(tokens, candidates[0])
     found = {language: _evidence(tokens, language) for language in candidates}
     weight = {language: sum(tokens[word] for word in found[language]) for language in candidates}
@@ -71,9 +78,56 @@ def detect_language(sample: str) -> str:
     return best if convincing else candidates[0]
 
 
+def other_languages(texts: list[str], main: str) -> list[str]:
+    """Name the languages besides `main` that have a real share of the texts.
+
+    Each passage of a few words goes to the language with most of its function words, if it has two or more.
+    A tie goes to the language found first, so one that merely resembles it is not named.
+    """
+    passages = [
+        passage for text in texts for passage in _passages(text, max(1, _MOST_PASSAGES // len(texts)))
+    ]
+    holders = defaultdict(list)
+    for number, passage in enumerate(passages):
+        for word in passage:
+            holders[word].append(number)
+    evidence = {name: _listed(holders.keys(), name) for name in LANGUAGES}
+    hits = {name: Counter(chain(*map(holders.__getitem__, evidence[name]))) for name in LANGUAGES}
+    found: list[str] = []
+    explained, known = hits.get(main, Counter()), evidence.get(main, set())
+    while True:
+        won = {
+            name: [count for number, count in hits[name].items() if count > max(1, explained[number])]
+            for name in LANGUAGES
+            if len(evidence[name] - known) >= _LEAST_WORDS
+        }
+        if not (real := [name for name in won if len(won[name]) >= max(2, _LEAST_SHARE * len(passages))]):
+            return sorted(found)
+        best = max(real, key=lambda name: sum(won[name]))
+        found.append(best)
+        explained, known = explained | hits[best], known | evidence[best]
+
+
+def _passages(text: str, most: int) -> list[set[str]]:
+    """The words of up to `most` passages, spread over the text."""
+    starts = range(0, len(text), _PASSAGE)
+    chosen = starts if len(starts) <= most else random.Random(len(text)).sample(starts, most)
+    pieces = (unicodedata.normalize("NFKC", text[start : start + _PASSAGE]) for start in chosen)
+    return [set(_plain_words(piece.encode(errors="replace"))) for piece in pieces]
+
+
+def _plain_words(data: bytes) -> list[str]:
+    return data.translate(_NOT_LETTERS).decode(errors="ignore").lower().split()
+
+
+def _listed(words: Set[str], language: str) -> set[str]:
+    """The language's function words among `words`. A lone ASCII letter is as likely an initial."""
+    return {word for word in _function_words(language) if word in words and len(word.encode()) > 1}
+
+
 def _evidence(tokens: Counter[str], language: str) -> set[str]:
-    """The sample's words that speak for a language. A lone ASCII letter is as likely an initial."""
-    found = {word for word in tokens.keys() & _function_words(language) if len(word.encode()) > 1}
+    """The sample's words that speak for a language."""
+    found = _listed(tokens.keys(), language)
     if letters := _OWN_LETTERS.get(language):
         found.update(word for word in tokens if not word.isascii() and not set(letters).isdisjoint(word))
     return found

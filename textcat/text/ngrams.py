@@ -14,7 +14,7 @@ from textcat.text.string_table import StringTable
 
 PAIR_WINDOW = 10
 WORD_EDGE = b"_"
-"""Stands for the start or end of a word in a character n-gram. Raw text never gives a word that holds it."""
+"""Stands for the start or end of a word in a character n-gram. Only an emoticon may hold it too."""
 
 
 class Phrases:
@@ -92,13 +92,18 @@ class GramBatch(NamedTuple):
 def number_grams(counts: Csr, words: Strings, lengths: tuple[int, int], table: StringTable) -> GramBatch:
     """Add the character n-grams of the counted words to `table`."""
     distinct, local = np.unique(counts.indices, return_inverse=True)
-    edged = WORD_EDGE + words.take(distinct).blob.tobytes().replace(b"\n", WORD_EDGE + b"\n" + WORD_EDGE)
+    local_counts = Csr(counts.indptr, local.astype(np.int32), counts.data, len(distinct))
+    return GramBatch(local_counts, character_ngrams(words.take(distinct), lengths, table))
+
+
+def character_ngrams(strings: Strings, lengths: tuple[int, int], table: StringTable) -> Ragged:
+    """Each string's character n-grams, by their numbers in `table`, which gains the new ones."""
+    edged = WORD_EDGE + strings.blob.tobytes().replace(b"\n", WORD_EDGE + b"\n" + WORD_EDGE)
     marked = Strings.of_blob(np.frombuffer(edged, np.uint8))
     shortest, longest = lengths
     lines = np.empty(len(edged) * sum(range(shortest + 1, longest + 2)), np.uint8)
     size = _write_grams(marked.blob, marked.starts, shortest, longest, lines)
-    local_counts = Csr(counts.indptr, local.astype(np.int32), counts.data, len(distinct))
-    return GramBatch(local_counts, table.add_lines(lines[:size].data, len(distinct)))
+    return table.add_lines(lines[:size].data, len(strings))
 
 
 @inline
@@ -116,7 +121,7 @@ def _write_grams(text: U8, starts: I64, shortest: int, longest: int, lines: U8) 
     for word in range(len(starts) - 1):
         first, last = starts[word], starts[word + 1] - 1
         start = first
-        while start < last - 1:
+        while start < last - 1 and last - first > 2:
             stop, length = start, 0
             while stop < last and length < longest:
                 stop, length = _next_character(text, stop), length + 1

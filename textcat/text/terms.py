@@ -1,10 +1,15 @@
 """Chunks to terms: fold, drop stop words and stem, once for each distinct chunk and many at a time."""
 
+import os
+import zlib
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 from textcat.errors import InputError, UsageError
 from textcat.options.text import LANGUAGES, TextOptions
 from textcat.text.language import stop_list
+from textcat.text.symbols import is_symbol
 from textcat.text.words import fold, fold_text, split_unspaced
 
 Stem = Callable[[list[str]], list[str]]
@@ -30,12 +35,14 @@ def make_stemmer(method: str, language: str) -> Stem | None:
 
 
 def _with_exceptions(stem: Stem) -> Stem:
-    """Keep a word whole if it is very long, or if its stem would be empty (Porter's for "s")."""
+    """Keep a word whole if it is very long or a symbol, or if its stem would be empty (Porter's for "s")."""
 
     def stem_or_keep(words: list[str]) -> list[str]:
         long = max(map(len, words), default=0) > LONGEST_STEMMED
         stems = stem([word if len(word) <= LONGEST_STEMMED else "" for word in words] if long else words)
-        return [short or word for short, word in zip(stems, words, strict=True)]
+        return [
+            short if short and not is_symbol(word) else word for short, word in zip(stems, words, strict=True)
+        ]
 
     return stem_or_keep
 
@@ -51,8 +58,16 @@ def _snowball(language: str) -> Stem | None:
     return stemmer.stemWords
 
 
+@cache
+def _dictionaries() -> Any:
+    from simplemma.strategies import DefaultDictionaryFactory
+
+    return DefaultDictionaryFactory()
+
+
 def _lemmatizer(language: str) -> Stem:
     from simplemma import Lemmatizer
+    from simplemma.strategies import DefaultStrategy
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     code = _SIMPLEMMA_CODES.get(language, "")
@@ -61,16 +76,45 @@ def _lemmatizer(language: str) -> Stem:
             f"--stemmer lemma has no dictionary for the language {language}; "
             "use --stemmer snowball, or name another with --language"
         )
-    lemmatize = Lemmatizer(cache_max_size=0).lemmatize
+    strategy = DefaultStrategy(dictionary_factory=_dictionaries())
+    lemmatize = Lemmatizer(cache_max_size=0, lemmatization_strategy=strategy).lemmatize
+    plain = TextOptions(language, punctuation="none")
 
     def lemma(word: str) -> str:
         if not word or word.isdecimal():
             return word
         spelled = word[:-1] + "ς" if word.endswith("σ") else word
-        found = fold_text(lemmatize(spelled, code), language).split()
+        found = fold_text(lemmatize(spelled, code), plain).split()
         return found[0] if len(found) == 1 else word
 
     return lambda words: list(map(lemma, words))
+
+
+@cache
+def stemmer_checksum(method: str, language: str) -> str | None:
+    """Identify a stemmer by what it does: its forms for a fixed list of words, and its dictionary's size.
+
+    Files hold the result, so `probe_words.txt` must never change.
+    """
+    if (stem := make_stemmer(method, language)) is None:
+        return None
+    with open(os.path.join(os.path.dirname(__file__), "probe_words.txt"), encoding="utf-8") as file:
+        forms = stem(file.read().split())
+    if method == "lemma":
+        forms.append(str(len(_dictionaries().get_dictionary(_SIMPLEMMA_CODES[language]))))
+    return f"{zlib.crc32(' '.join(forms).encode()):08x}"
+
+
+def check_stemmer(options: TextOptions) -> None:
+    """Refuse a stemmer that no longer gives the forms that it gave when `options` were recorded."""
+    recorded = options.stemmer_checksum
+    if recorded is not None and recorded != stemmer_checksum(options.stemmer, options.language):
+        library = "simplemma" if options.stemmer == "lemma" else "PyStemmer"
+        raise InputError(
+            f"the installed {library} gives other forms of {options.language.title()} words than the "
+            "release that made the model, matrix or corpus; install that release (on every Dask worker "
+            "too), or make the file again from the raw text"
+        )
 
 
 LONGEST_WORD = 10_000_000
@@ -81,6 +125,7 @@ class Analyzer:
     """Folds, drops stop words and stems, for a language that is already known. For one thread at a time."""
 
     def __init__(self, options: TextOptions) -> None:
+        check_stemmer(options)
         self._language = options.language
         self._blanks = dict.fromkeys(stop_list(options), "")
         self._stem = make_stemmer(options.stemmer, options.language)

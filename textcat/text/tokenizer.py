@@ -5,7 +5,7 @@ once for each distinct chunk, which gives zero or more spellings, and each disti
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from textcat.markup.visible import visible_texts
 from textcat.options.text import TextOptions
 from textcat.runtime.native.kernel import I32, I64, U8, kernel
 from textcat.runtime.native.primitives import load_word, places_of, store_word, trailing_zeros
+from textcat.text import symbols
+from textcat.text.shapes import split_off_shape
 from textcat.text.string_table import PADDING, StringTable, grown
 from textcat.text.terms import Analyzer
 
@@ -111,13 +113,18 @@ _LINE_BREAK, _BLANK = (np.uint64(int.from_bytes(six, "little")) for six in (b"<b
 
 def chunked_lines(texts: list[str], options: TextOptions | None) -> U8:
     """What is visible of raw texts, followed by `PADDING`. With no options, the texts are terms already."""
-    if options is None or options.markup != "auto" or options.select is not None:
-        joined = _join(texts if options is None else visible_texts(texts, options))
+    if options is None:
+        joined = _join([split_off_shape(text)[0] for text in texts])
+    elif options.markup != "auto" or options.select is not None:
+        joined = _join(visible_texts(texts, options))
     else:
         joined = _strip_markup(_join(texts), texts, options)
-    lines = np.frombuffer(joined, np.uint8)
-    _to_lines(lines, options is not None)
-    return lines
+    found = []
+    if options is not None and options.keeps_symbols:
+        joined = symbols.narrow(joined)
+        found = symbols.find_symbols(joined, _symbol_places(joined))
+    _to_lines(np.frombuffer(joined, np.uint8), options is not None)
+    return np.frombuffer(symbols.restore_symbols(joined, found) if found else joined, np.uint8)
 
 
 def _join(texts: list[str]) -> bytearray:
@@ -159,6 +166,41 @@ def _find_markup(text: U8, found: I64) -> int:
             else:
                 found[size], found[size + 1], found[size + 2] = row, start, place
                 size, row, start, marked = size + 3 * marked, row + 1, place + 1, False
+    return size
+
+
+def _symbol_places(joined: bytearray) -> list[int]:
+    """Where a symbol may start. The exact test is too slow for every byte."""
+    places = np.empty(len(joined), np.int64)
+    size = _find_openings(np.frombuffer(joined, np.uint8), *_opening_tables(), places)
+    return places[:size].tolist()
+
+
+_BY_NEXT, _BY_LAST = 1, 2
+
+
+@cache
+def _opening_tables() -> tuple[U8, U8]:
+    """The first bytes of symbols; and for each, which next bytes and which last bytes allow one."""
+    allows = np.zeros((256, 256), np.uint8)
+    for firsts, seconds in symbols.OPENINGS.items():
+        allows[np.ix_(list(firsts), list(seconds))] = _BY_NEXT
+    allows[np.ix_(list(symbols.SUFFIXES), [*range(65, 91), *range(97, 123), *range(128, 192)])] = _BY_LAST
+    return np.array(list(symbols.FIRST_BYTES), np.uint8), allows.ravel()
+
+
+@kernel
+def _find_openings(text: U8, firsts: U8, allows: U8, places: I64) -> int:
+    size = 0
+    for block in range(0, len(text) - 64, 64):
+        events = np.uint64(0)
+        for first in firsts:
+            events |= places_of(text, block, first)
+        while events:
+            place = places[size] = block + trailing_zeros(events)
+            row, events = 256 * np.int64(text[place]), events & (events - np.uint64(1))
+            by_next, by_last = allows[row + text[place + 1]], allows[row + text[max(place - 1, 0)]]
+            size += (by_next == _BY_NEXT) | (by_last == _BY_LAST)
     return size
 
 

@@ -2,8 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from operator import add
+
+from textcat.options.text import TextOptions
+from textcat.text.symbols import find_symbols, narrow, restore_symbols
 
 MOST_MARKS = 30
 """Combining marks kept on one letter, as in Unicode's stream-safe text: sorting more takes quadratic time."""
@@ -70,15 +74,18 @@ def _plain_character(char: str) -> str:
     return " "
 
 
-class _Folds(dict[int, str]):
+class Translation(dict[int, str]):
     """A table for `str.translate` that works a character out when it first meets it."""
 
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
     def __missing__(self, code: int) -> str:
-        self[code] = folded = fold_character(chr(code))
-        return folded
+        self[code] = converted = self._convert(chr(code))
+        return converted
 
 
-_FOLDS = _Folds({ord("\n"): "\n"})
+_FOLDS = Translation(lambda char: char if char == "\n" else fold_character(char))
 
 
 @cache
@@ -155,11 +162,18 @@ def split_unspaced(folded: str, *, pairs: bool) -> str:
     return _QUOTE.sub(" ", _unspaced_run().sub(spread, folded))
 
 
-def fold_text(text: str, language: str) -> str:
+def fold_text(text: str, options: TextOptions) -> str:
     """Fold any text, after cutting it where the counter does."""
-    return fold(text.encode(errors="replace").translate(_SEPARATORS).decode(), language)
+    data, symbols = bytearray(text.encode(errors="replace")), []
+    if options.keeps_symbols:
+        symbols = find_symbols(data := narrow(data))
+    return fold(restore_symbols(data.translate(_SEPARATORS), symbols).decode(), options.language)
+
+
+def split_words(text: str, options: TextOptions) -> list[str]:
+    """The folded, unstemmed words in order, stop words too. In a script without spaces, the characters."""
+    return split_unspaced(fold_text(text, options), pairs=False).split()
 
 
 def words(text: str, language: str) -> list[str]:
-    """The folded, unstemmed words in order, stop words too. In a script without spaces, the characters."""
-    return split_unspaced(fold_text(text, language), pairs=False).split()
+    return split_words(text, TextOptions(language, punctuation="none"))
