@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from textcat.data.document import Unreadable
 from textcat.errors import InputError
@@ -52,6 +52,25 @@ _RTF_REPLACEMENTS = {
 
 class _Unfit(Exception):
     """Why a file gives no text, as the rest of a sentence that starts with its name."""
+
+
+class PipedFile(NamedTuple):
+    """The origin of an office document that came through a pipe."""
+
+    content: bytes
+
+    @property
+    def suffix(self) -> bytes:
+        suffixes: dict[object, bytes] = {
+            _pdf: b".pdf",
+            _word: b".docx",
+            _powerpoint: b".pptx",
+            _open_document: b".odt",
+            _rtf: b".rtf",
+        }
+        with suppress(Exception):
+            return suffixes[_reader(self.content, "")]
+        return b""
 
 
 def is_office(content: bytes) -> bool:

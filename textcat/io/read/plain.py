@@ -8,6 +8,7 @@ from itertools import repeat
 from textcat.data.document import Document, Labels
 from textcat.io import limits
 from textcat.io.read.extraction import OfficeFile, read_whole
+from textcat.io.read.office import PipedFile
 from textcat.io.read.source import FileOrigin, Job, LineOrigin, Part, documents
 from textcat.io.read.stream import BOM, Stream, decode, undecodable
 from textcat.options.reading import ReadOptions
@@ -43,9 +44,13 @@ def read_office(stream: Stream, job: Job) -> Part:
     """Read a PDF or office file as one document, whose text `extract` fills in."""
 
     def batches() -> Iterator[list[Document]]:
-        origin, path = file_origin(stream), os.path.realpath(stream.path)
-        text = OfficeFile.at(path if origin and os.path.isfile(path) else read_whole(stream), stream.name)
-        yield [Document(file_id(stream), (), text, origin if job.origins else None)]
+        origin: FileOrigin | PipedFile | None = file_origin(stream)
+        source: str | bytes = os.path.realpath(stream.path)  # /dev/stdin is another file to a worker
+        if origin is None or not os.path.isfile(source):
+            origin = PipedFile(source := read_whole(stream))
+        yield [
+            Document(file_id(stream), (), OfficeFile.at(source, stream.name), origin if job.origins else None)
+        ]
 
     return Part(batches(), total=1)
 
