@@ -57,9 +57,8 @@ def main() -> None:
     peer = seconds(
         ["xargs", "-0", f"-P{cores}", "-I{}", "pdftotext", "-q", "{}", "-"], b"\0".join(map(bytes, paths))
     )
-    print(
-        f"{len(paths):,} PDFs, {size / 1e6:.0f} MB, {cores} cores: textcat {ours:.1f} s, pdftotext {peer:.1f} s"
-    )
+    print(f"{len(paths):,} PDFs, {size / 1e6:.0f} MB, {cores} cores")
+    print(f"textcat {ours:.1f} s, pdftotext {peer:.1f} s")
     sys.exit(ours > peer)
 
 
