@@ -81,6 +81,7 @@ def test_open_document_tables_frames_and_notes():
         (rb"\u-10179?\u-8704? C:\\footnote", "😀 C:\\footnote"),
         (rb"\trowd\intbl left\cell right\cell\row due{\*\footnote\pard note}", "left right due note"),
         (rb"a{\shp{\*\shpinst{\sp{\sn fill}{\sv 1}}{\shptxt boxed\par}}{\shprslt boxed}}b", "a boxed b"),
+        (rb"a {\pict\pngblip\picw9 " + b"0f" * 64 + b"\r\n" + b"a1" * 999 + b"} b", "a b"),
         (rb'{\field{\*\fldinst{HYPERLINK "target"}}{\fldrslt{\ul link}}}', "link"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 import textwrap
 
+import pytest
 from corpus_helpers import put, put_tree, snapshot
 from office_files import WRITERS, locked_pdf, pdf, word
 
@@ -32,6 +33,12 @@ def test_mixed_formats_give_what_their_plain_texts_give(cli, sample_documents):
     assert all(groups["mixed"][n] == groups["mixed"][len(texts) - 6 + n] for n in range(6))
     copies = {name.split("/")[1]: content for name, content in snapshot(cli.folder / "mixed-sorted").items()}
     assert copies == snapshot(cli.folder / "mixed")
+
+
+@pytest.mark.parametrize("command", [["cluster"], ["similar"], ["vectorize", "-o", "m.npz"]])
+def test_a_lone_file_of_lines_is_refused(cli, command):
+    message = cli.fails(*command, put(cli.folder / "five.txt", "a sentence\n" * 5))
+    assert "--format lines" in message and "--format document" in message
 
 
 def test_predict_and_cluster_answer_for_unreadable_documents_too(cli, sample, sample_documents):

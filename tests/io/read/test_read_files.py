@@ -144,6 +144,12 @@ def test_another_encoding_and_a_stray_table_stop_the_run_unless_skipped(tmp_path
     assert [text for *_, text in named] == ["one", "two"]
 
 
+def test_a_document_of_an_unread_format_is_no_picture(tmp_path):
+    put_tree(tmp_path, {"a/old.DOC": b"\xd0\xcf\x11\xe0\0\0\0\0", "a/read.doc": "plain"})
+    assert "old.DOC is in a format that is not read" in refusal(tmp_path)
+    assert read(tmp_path, skip_unreadable=True) == [("a/read.doc", ("a",), "plain")]
+
+
 @pytest.mark.parametrize("text", ["some text", "hello", "Is this and/or that? Yes.", "two\nlines " * 99])
 def test_a_text_in_place_of_a_path_is_told_apart(text):
     assert "on standard input" in refusal(text)

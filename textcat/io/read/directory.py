@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from textcat.data.document import Document, Labels
+from textcat.data.document import Document, Labels, Unreadable
 from textcat.errors import InputError
 from textcat.io import limits
 from textcat.io.read.columns import ALL_LABELS, LABELS, plain
@@ -22,6 +22,8 @@ from textcat.io.write.placing import folder_label
 from textcat.notices import log, plural, some
 
 _SPECIAL = tuple(suffix.encode() for suffix in (*SUFFIXES, *OFFICE_SUFFIXES, *COMPRESSORS))
+_OTHER_DOCUMENTS = (".doc", ".ppt", ".pps", ".msg", ".epub", ".pages", ".xps", ".djvu", ".wpd")
+"""Binary files with these suffixes are documents, so they are not skipped as pictures are."""
 _FIRST_READ = 1 << 16
 _FILES_AT_ONCE = 128
 _BARE_UTF16 = re.compile(rb"\0?(?:[\t\n\r -~]\0){8}")
@@ -188,6 +190,8 @@ class Directory:
             return None, file_text(content, name, options)
         if _BARE_UTF16.match(content):
             raise InputError(f"{name} is UTF-16; give --encoding utf-16-{'le' if content[0] else 'be'}")
+        if suffix_of(name) in _OTHER_DOCUMENTS:
+            return None, Unreadable.because(f"{name} is in a format that is not read; save it as PDF or text")
         return None, None
 
     def _open_table(self, path: bytes) -> Part:

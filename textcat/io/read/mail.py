@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from textcat.data.document import BATCH_BYTES, Document, Labels, Unreadable
 from textcat.errors import InputError
 from textcat.io import limits
-from textcat.io.read.cells import as_labels
+from textcat.io.read.label_cells import LabelCells, joined
 from textcat.io.read.plain import file_id, file_origin
 from textcat.io.read.source import Job, MailOrigin, Part
 from textcat.io.read.stream import BOM, Stream
@@ -130,13 +131,14 @@ def _shallow_message() -> Any:
 def _labels(message: "Message", options: ReadOptions) -> Labels:
     import csv
 
-    labels: list[str] = []
+    cells: list[str] = []
     for name in label_headers(options):
         for value in _headers(message, name, options.encoding):
             listed = name.lower() in _LIST_HEADERS and not options.label_separator
-            for cell in next(csv.reader([value], skipinitialspace=True)) if listed else [value]:
-                labels += as_labels(cell, options.label_separator, typed_by_hand=True)
-    return tuple(dict.fromkeys(labels))
+            cells += next(csv.reader([value], skipinitialspace=True)) if listed else [value]
+    if not cells:
+        return ()
+    return joined(LabelCells(replace(options, exact_labels=True), typed_by_hand=True).read(cells))
 
 
 def _headers(message: "Message", name: str, encoding: str) -> Iterator[str]:

@@ -10,19 +10,7 @@ from textcat.data.document import Unreadable
 from textcat.errors import InputError
 from textcat.io import limits
 
-OFFICE_SUFFIXES = (
-    ".pdf",
-    ".rtf",
-    ".docx",
-    ".docm",
-    ".doc",
-    ".pptx",
-    ".pptm",
-    ".ppsx",
-    ".ppt",
-    ".odt",
-    ".odp",
-)
+OFFICE_SUFFIXES = (".pdf", ".rtf", ".docx", ".docm", ".pptx", ".pptm", ".ppsx", ".odt", ".odp")
 """A file with one of these is an office document or unreadable. Its content says which format it has."""
 
 ZIP = b"PK\x03\x04"
@@ -40,6 +28,8 @@ _PDFIUM_HYPHEN = "\ufffe"
 """PDFium puts this in place of a hyphen and the line end after it."""
 _BROKEN_WORD = re.compile(r"-(?<=([^\W\d_])-)[ \t]?\n(?=([^\W\d_]))")
 
+_RTF_PICTURE = re.compile(r"(?<=[ \n}])[0-9a-fA-F]{32}[0-9a-fA-F\r\n]{200,}")
+"""Pictures and objects in hexadecimal, which striprtf would pass over one character at a time."""
 _RTF_SPECIAL = re.compile(r"\\\\|(?:\\\*\s*)?\\([a-z]+)|[\x80-\xff]")
 _RTF_REPLACEMENTS = {
     **dict.fromkeys(("shp", "shpgrp", "shpinst", "do"), r"\nop"),
@@ -52,6 +42,10 @@ _RTF_REPLACEMENTS = {
 
 class _Unfit(Exception):
     """Why a file gives no text, as the rest of a sentence that starts with its name."""
+
+
+class _TooLong(Exception):
+    """A file's text, or the markup around it, is past the size limit."""
 
 
 class PipedFile(NamedTuple):
@@ -91,8 +85,10 @@ def office_text(content: bytes, name: str) -> str:
         pieces, size = [], 0
         for piece in _reader(content, name)(content):
             if (size := size + len(piece)) > limits.DOCUMENT_BYTES:
-                raise limits.too_large(f"the text of {name}", limits.DOCUMENT_BYTES)
+                raise _TooLong
             pieces.append(piece)
+    except _TooLong:
+        raise limits.too_large(f"the unpacked text of {name}", limits.DOCUMENT_BYTES) from None
     except _Unfit as cause:
         return Unreadable.because(f"{name} {cause}")
     except (InputError, ImportError, MemoryError):
@@ -147,7 +143,7 @@ def _zip_reader(archive: Any) -> Callable[[bytes], Iterator[str]] | None:
 def _check_unpacked_size(archive: Any, name: str) -> None:
     members = archive.infolist()
     if sum(each.file_size for each in members if each.filename.endswith(".xml")) > limits.DOCUMENT_BYTES:
-        raise limits.too_large(f"the unpacked text of {name}", limits.DOCUMENT_BYTES)
+        raise _TooLong
     if sum(each.file_size for each in members) > limits.WHOLE_FILE_BYTES:
         raise limits.too_large(f"{name}, unpacked,", limits.WHOLE_FILE_BYTES)
 
@@ -257,5 +253,8 @@ def _rtf(content: bytes) -> Iterator[str]:
     source = content.decode("latin-1")
     if not source.rstrip("\0\x1a \t\r\n").endswith("}"):
         raise _Unfit("is damaged or cut short")
-    text = rtf_to_text(_RTF_SPECIAL.sub(replace, remove_pict_groups(source)), errors="replace")
+    source = _RTF_PICTURE.sub("", remove_pict_groups(source))
+    if len(source) > limits.DOCUMENT_BYTES:
+        raise _TooLong
+    text = rtf_to_text(_RTF_SPECIAL.sub(replace, source), errors="replace")
     yield text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji is two escapes
