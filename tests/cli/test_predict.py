@@ -160,3 +160,19 @@ def test_a_cluster_has_one_name_everywhere(cli, sample):
         assert f"Cluster {name}:" in shown and f">{name}</text>" in page and f"<bdi>{name}</bdi>" in page
         assert any(line.startswith(name) for line in answers)
     assert "does not confirm" in page[page.index("<h2>Map") : page.index('<svg class="map"')]
+
+
+def test_a_model_reads_the_column_that_it_was_trained_on(cli):
+    rows = ["butter flour,telescope,cooking", "telescope star,butter,astronomy"] * 6
+    (cli.folder / "notes.csv").write_text("\n".join(["note,text,label", *rows, ""]))
+    done = cli.shell(
+        """
+        textcat train notes.csv --text-column note -o direct
+        textcat vectorize notes.csv --text-column note | textcat train -o staged
+        textcat predict direct notes.csv --json
+        textcat predict staged notes.csv --json
+        textcat vectorize notes.csv --like staged | textcat predict staged --json
+        textcat preprocess notes.csv --like staged | textcat predict staged --json
+        """
+    )
+    assert [json.loads(line)["label"] for line in done.stdout.splitlines()] == ["cooking", "astronomy"] * 24

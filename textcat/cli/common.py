@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -70,6 +71,7 @@ class SectionedCommand(click.Command):
 
 
 if TYPE_CHECKING:
+    from textcat.data.recipe import Recipe
     from textcat.io.read.reader import Documents, MatrixInput
 
 Decorator = Callable[[Callable[..., Any]], Any]
@@ -100,6 +102,10 @@ class Run:
             raise NoArgsIsHelpError(click.get_current_context())
         return self.source_of(*self.paths)
 
+    def source_for(self, recipe: "Recipe | None") -> Source:
+        """INPUT, to be read from the text columns that `recipe` was made from."""
+        return replace(self.source, remembered_texts=recipe.text_columns if recipe else ())
+
     def source_of(self, *paths: str) -> Source:
         return Source(paths, build(ReadOptions, self.typed))
 
@@ -113,11 +119,13 @@ class Run:
             main = "-"
         check_outputs([main, *others], [*(self.paths or ["-"]), *self._option_files, *also_read])
 
-    def open_for_answers(self, *, origins: bool, compares: bool = False) -> "Documents | MatrixInput":
+    def open_for_answers(
+        self, recipe: "Recipe | None" = None, *, origins: bool, compares: bool = False
+    ) -> "Documents | MatrixInput":
         """Open INPUT. `origins` are what --keep-columns and --copy-to need."""
         from textcat.io.read.reader import MatrixInput, open_input
 
-        opened = open_input(self.source, origins=origins, answers=True, compares=compares)
+        opened = open_input(self.source_for(recipe), origins=origins, answers=True, compares=compares)
         if origins and isinstance(opened, MatrixInput):
             raise UsageError(f"--keep-columns and --copy-to need documents, but {opened.name} is a matrix")
         return opened

@@ -50,7 +50,7 @@ def predict(
 
     run.check_outputs(output, copy_to, also_read=[model_path])
     options, model = build(AnswerOptions, run.typed), load_model(model_path, run.typed.get("encoder"))
-    opened = run.open_for_answers(origins=keep_columns or bool(copy_to))
+    opened = run.open_for_answers(model.recipe, origins=keep_columns or bool(copy_to))
     labelled, batches = predicting.predict(model, model_path, opened, options)
     table = AnswerTable(answer_column(model), options, labelled, one_row_each=keep_columns)
     classes = model.classes if options.all_scores else []

@@ -26,13 +26,13 @@ def preprocess(run: Run, output: str | None, like: str | None) -> None:
     from textcat.tasks.inputs import load_recipe
 
     run.check_outputs(output, also_read=[like])
-    documents = open_input(run.source, keeps_tree=not is_stream(output))
+    recipe = None if like is None else load_recipe(like)
+    documents = open_input(run.source_for(recipe), keeps_tree=not is_stream(output))
     if not isinstance(documents, Documents):
         raise InputError(f"{documents.name} is a matrix; preprocess needs documents")
-    if like is None:
+    if like is None or recipe is None:
         corpus = preprocessing.open_corpus(documents, run.typed, "textbook", streaming=True)
     else:
-        recipe = load_recipe(like)
         recipe.check_typed(run.typed, like)
         corpus = preprocessing.corpus_like(documents, recipe, like, streaming=True)
     batches = preprocessing.preprocess(corpus)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from textcat.data.document import Document, Labels
+from textcat.data.document import Document, Labels, Unreadable
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.io.write.sink import Sink
 from textcat.markup.visible import visible_texts
@@ -66,7 +66,7 @@ class AnswerScreen:
         )
 
     def _texts(self, documents: Sequence[Document]) -> list[str]:
-        texts, options = [document.text for document in documents], self._model.recipe.text
+        texts, options = [_shown(document.text) for document in documents], self._model.recipe.text
         raw = self._documents and self._documents.recipe is None
         return visible_texts(texts, options) if raw and options else texts
 
@@ -81,6 +81,10 @@ def render_counts(model: Model, given: Counter[Labels]) -> str:
     table = draw_table(header, [(name, n, f"{n / max(total, 1):.1%}") for name, n in rows], right=[2])
     answered = f"Answered for {plural(total, 'document')}."
     return "\n".join(["", answered, *table]) if total else answered
+
+
+def _shown(text: str) -> str:
+    return f"({text.cause})" if isinstance(text, Unreadable) else text
 
 
 def _cell(value: Cell | list[Any]) -> Cell:

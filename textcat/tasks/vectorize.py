@@ -1,6 +1,7 @@
 """`vectorize`: from documents to weighted terms, as a matrix or as the rows of a table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ def vectorize(source: Source, typed: Typed, like: str | None, seed: int) -> Vect
         return Vectorized(dataset.counts, dataset.recipe, dataset.fit(seed))
     pattern = load_like(like)
     pattern.recipe.check_typed(typed, like)
-    fitted = pattern.fitted(open_input(source))
+    fitted = pattern.fitted(open_input(replace(source, remembered_texts=pattern.recipe.text_columns)))
     return Vectorized(fitted.counts, pattern.recipe, fitted)
 
 
