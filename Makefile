@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench reference clean
+.PHONY: demo test test-floors test-bounds lint bench reference clean
 
 demo: $(VENV)/.run
 	@rm -rf demo && mkdir demo
@@ -20,6 +20,15 @@ demo: $(VENV)/.run
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+# The kernels, our file formats and the text stage, on the lowest versions that pyproject.toml allows.
+test-floors: $(VENV)/.floors
+	$(VENV)/floors/bin/pytest -q -n auto --dist loadfile tests/runtime/test_kernels.py tests/io/formats tests/text
+
+# The packages that have kernels, with every index checked.
+test-bounds: $(VENV)/.dev
+	TEXTCAT_CHECK_BOUNDS=1 $(BIN)/pytest -q -n auto --dist loadfile \
+		$(addprefix tests/,data numeric text features classify cluster)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -44,6 +53,12 @@ $(VENV)/.run: pyproject.toml
 
 $(VENV)/.dev: $(VENV)/.run
 	$(BIN)/python -m pip install -q -e ".[dev]"
+	touch $@
+
+$(VENV)/.floors: pyproject.toml .ci/floors.py
+	$(PYTHON) -m venv $(VENV)/floors
+	$(PYTHON) .ci/floors.py > $(VENV)/floors/constraints.txt
+	$(VENV)/floors/bin/python -m pip install -q -c $(VENV)/floors/constraints.txt -e ".[dev]"
 	touch $@
 
 $(VENV)/.bench: $(VENV)/.run benchmarks/requirements.txt
