@@ -44,7 +44,7 @@ def train(run: Run, output: str, rules: str | None) -> None:
         model = learn(open_input(run.source), run.typed, rules)
     save_model(model, output)
     if "tune" in run.typed:
-        from textcat.evaluation.tuning import as_options
+        from textcat.evaluation.axes import as_options
 
         click.echo(as_options(model.recipe, run.typed), err=is_direct(output))
     columns = f" and {plural(model.space.width, 'column')}" if isinstance(model, FittedModel) else ""

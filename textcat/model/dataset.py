@@ -1,5 +1,6 @@
 """A whole corpus as counts, from raw text, preprocessed text or a matrix."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -21,7 +22,7 @@ from textcat.model.labels import check_labels
 from textcat.model.matrices import load_matrix, require_counts
 from textcat.options.features import FeatureOptions
 from textcat.options.idle import BEYOND_WORDS, check_features
-from textcat.options.presets import AS_IT_IS, Traits, counting_defaults, feature_defaults
+from textcat.options.presets import AS_IT_IS, Traits, counting_defaults, feature_defaults, shapes_limit
 from textcat.options.run import PresetOption
 from textcat.options.spec import Typed, build
 from textcat.text.counting import CorpusCounter
@@ -103,9 +104,12 @@ def tally_corpus(corpus: Corpus, choices: Sequence[Typed], encoded: Encoded | No
     """
     wanted = [_settle(counting_defaults(corpus.recipe.preset), typed) for typed in choices]
     ngrams, order = max(each.ngrams for each in wanted), any(each.needs_order for each in wanted)
+    shapes_up_to = (
+        math.inf if any(each.shape_weight for each in wanted) else shapes_limit(corpus.recipe.preset)
+    )
     names, batches = list(dict.fromkeys(each.encoder for each in wanted if each.encodes)), corpus.batches
     if not names:
-        return Tally(CorpusCounter(batches, corpus.pending, ngrams, order), {})
+        return Tally(CorpusCounter(batches, corpus.pending, ngrams, order, shapes_up_to), {})
     from textcat.text.encoder import open_encoder
 
     text, encoded = require_raw_text(corpus.pending), {} if encoded is None else encoded
@@ -113,7 +117,7 @@ def tally_corpus(corpus: Corpus, choices: Sequence[Typed], encoded: Encoded | No
         {(name, text.markup, text.select): open_encoder(name) for name in names},
         list(batches),
     )
-    terms = CorpusCounter(batches, text, ngrams, order)
+    terms = CorpusCounter(batches, text, ngrams, order, shapes_up_to)
     for key in encoders.keys() - encoded.keys():
         texts = visible_texts([each.text for batch in batches for each in batch], text)
         encoded[key] = encoders[key].encode_corpus(texts, sorted(set(chain.from_iterable(terms.labels))))
@@ -124,12 +128,12 @@ def dataset_from(tally: Tally, corpus: Corpus, typed: Typed, *, last_use: bool =
     assert corpus.recipe.text is not None
     labels = _unified(tally.terms.labels, corpus.name, typed)
     traits = traits_of(labels, tally.distinct_per_document)
-    defaults = feature_defaults(corpus.recipe.preset, traits, corpus.recipe.text.language)
+    defaults = feature_defaults(corpus.recipe.preset, traits, corpus.recipe.text, typed)
     features = _settle(defaults, typed)
     recipe = replace(corpus.recipe, features=features)
     counts = tally.terms.counts(features, last_use=last_use)
     counts = replace(counts, labels=labels, vectors=tally.vectors.get(features.encoder))
-    if not counts.matrix.width:
+    if not counts.vocabulary.bounds.first_shape:
         raise InputError(f"{corpus.name}: no document holds a term{_blame(recipe)}")
     return Dataset(
         corpus.name, counts, recipe, label_hint=corpus.label_hint, exact_labels="exact_labels" in typed

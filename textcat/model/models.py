@@ -12,9 +12,8 @@ from textcat.data.scores import Scorer
 from textcat.data.state import State, require
 from textcat.errors import UsageError
 from textcat.features.space import Space
-from textcat.io.formats.model import read_model, write_model
+from textcat.io.formats.model import model_output, read_model, write_model
 from textcat.io.formats.versions import VERSION, refusing_damage
-from textcat.io.write.atomic import output_file
 from textcat.io.write.names import MODEL, check_name
 from textcat.model.counting import SpaceCounter
 from textcat.model.fingerprints import TrainingSample
@@ -59,9 +58,9 @@ class RuleModel(_Saved):
     @cached_property
     def parsed(self) -> "Rules":
         from textcat.classify.rules import parse_rules
-        from textcat.text.words import words
+        from textcat.text.words import split_words
 
-        return parse_rules(self.source, self.name, partial(words, language=self.text.language))
+        return parse_rules(self.source, self.name, partial(split_words, options=self.text))
 
     @property
     def rules(self) -> "RuleModel":
@@ -177,7 +176,7 @@ def model_from_state(state: State, name: str) -> Model:
 
 def save_model(model: Model, path: str | None) -> None:
     check_name(path, MODEL)
-    with output_file(path, binary=True) as file:
+    with model_output(path) as file:
         write_model(model.state(), file)
 
 

@@ -21,7 +21,7 @@ from textcat.model.models import ClassifierModel, ClusterModel, FittedModel, Mod
 from textcat.options.run import AnswerOptions
 from textcat.runtime.native.kernel import F32x2
 from textcat.runtime.parallel import parallel_map, spans
-from textcat.text.words import words
+from textcat.text.words import split_words
 
 _MATRIX_ROWS = 2048
 _TRICKLE = 3000
@@ -121,7 +121,7 @@ def apply_rules(model: RuleModel, texts: list[str], answers: Answers, classes: S
     `classes` are the columns of `answers.all_scores`.
     """
     for n, text in enumerate(visible_texts(texts, model.text)):
-        if match := model.parsed.match(words(text, model.text.language), text):
+        if match := model.parsed.match(split_words(text, model.text), text):
             _overrule(answers, n, (match.label,), (1.0,), match.rule, classes)
 
 
