@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from textcat.data.document import Document
+from textcat.io.read.office import PipedFile
 from textcat.io.read.source import FileOrigin, MailOrigin
 from textcat.io.read.stream import COMPRESSORS, unreadable
 from textcat.io.read.tree import MAILDIR, UNLABELLED, is_ignored
@@ -95,6 +96,8 @@ class Placer:
         path = parent + safe_path(document.id)
         if isinstance(origin, MailOrigin):
             return self.write(path + b".eml", origin.message)
+        if isinstance(origin, PipedFile):
+            return self.write(path + origin.suffix, origin.content)
         return self.write(as_text_file(path), document.text.encode())
 
     def _as_mail(self, path: bytes) -> bytes:
