@@ -11,6 +11,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
+from textcat.evaluation.evidence import Evidence
+from textcat.evaluation.gates import against_baseline
 from textcat.metrics.classes import Outcomes, overall_scores, very_unequal
 from textcat.metrics.significance import corrected_t_test, document_differences, fold_test, sign_test
 
@@ -21,7 +23,7 @@ def false_alarms(documents, folds, metric, disagreement, draws):
     """The share of p < 0.05 between two methods that are each right four times in five.
 
     On a share `disagreement` of the documents they answer independently, and on the rest alike. With no
-    `folds`, this is the test of --baseline.
+    `folds`, this is the test of --baseline, which chooses its own metric.
     """
     random, alarms = np.random.default_rng(0), 0
     labels = [("a",), ("b",), ("c",)]
@@ -31,17 +33,14 @@ def false_alarms(documents, folds, metric, disagreement, draws):
             truth + (random.random((3, documents)) < 0.2) * random.integers(1, 3, (3, documents))
         ) % 3
         answers = np.where(random.random(documents) < disagreement, own, shared)
-        differences = [
-            document_differences(
-                *(
-                    Outcomes.of([labels[n] for n in truth[rows]], [labels[n] for n in each[rows]])
-                    for each in answers
-                ),
-                metric,
-            )
-            for rows in np.array_split(np.arange(documents), folds or 1)
-        ]
-        alarms += (fold_test(differences, 1 / (folds - 1)) if folds else sign_test(differences[0])) < 0.05
+        true, *given = ([labels[n] for n in each] for each in (truth, *answers))
+        if folds:
+            parts = [[Outcomes.of(true[n::folds], each[n::folds]) for each in given] for n in range(folds)]
+            p_value = fold_test([document_differences(*part, metric) for part in parts], 1 / (folds - 1))
+        else:
+            new, old = Evidence("", [], true, given[0], []), Outcomes.of(true, given[1])
+            p_value = against_baseline(new, old, "")["p_value"]
+        alarms += p_value < 0.05
     return alarms / draws
 
 
@@ -136,7 +135,9 @@ def test_very_unequal_classes(sizes, unequal):
 
 
 if __name__ == "__main__":
-    for folds, *case in product((0, 2, 3, 5, 10), (60, 600), ("accuracy", "macro_f1"), (0.1, 1)):
-        print(folds, *case, false_alarms(case[0], folds, *case[1:], draws=1000))
+    for case in product((60, 600), (2, 3, 5, 10), ("accuracy", "macro_f1"), (0.1, 1)):
+        print("random errors", *case, false_alarms(*case, draws=1000))
+    for documents, disagreement in product((60, 600, 2000), (0.1, 1)):
+        print("baseline", documents, disagreement, false_alarms(documents, 0, "", disagreement, draws=1000))
     for case in product((60, 600), (2, 3, 5, 10)):
         print("learners", *case, [false_alarms_of_learners(*case, 2000 // rows, rows) for rows in (2, 10)])

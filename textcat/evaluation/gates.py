@@ -37,6 +37,7 @@ def against_baseline(new: Evidence, before: Outcomes | None, path: str) -> Figur
         differences = document_differences(new.outcomes, before, "macro_f1")
         if (own := sign_test(differences)) < p_value or differences.sum() * lead < 0:
             basis, lead, p_value = "macro_f1", differences.sum(), own
+        p_value = min(1.0, 2 * p_value)  # Bonferroni, for having looked twice
     scores = overall_scores(before)
     return {
         "model": path,
