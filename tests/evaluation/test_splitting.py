@@ -86,6 +86,15 @@ def test_a_split_by_time_tests_on_the_latest_and_on_no_copy_of_the_past(cli):
     assert (len(train), values(test, "text")) == (80, {row[0] for row in rows[84:99]})
 
 
+def test_unlabelled_documents_train_unless_they_are_tied_to_the_test_part(cli):
+    random = np.random.default_rng(0)
+    write(cli, [[words(random), "xy"[n // 2 % 2] * (n % 2), n // 4, n] for n in range(80)])
+    for columns, tied in ([], 0), (["--group-column", "customer"], 8), (["--time-column", "day"], 7):
+        train, test, _ = parts(cli, "all.csv", "--test-size", 8, *columns)
+        assert (len(train), len(test)) == (72 - tied, 8 + tied)
+        assert sum(bool(row["label"]) for row in test) == 8
+
+
 def test_folds_by_time_train_on_the_past_only(cli):
     """Each period brings a class of its own, which no model of the past can know."""
     random = np.random.default_rng(0)
@@ -155,3 +164,15 @@ def test_times_are_put_in_order(rising):
 def test_an_unclear_time_is_refused(cell, cause):
     with pytest.raises(InputError, match=cause):
         rank_times(["2024-01-01", cell], ["d1", "d2"], "here")
+
+
+def test_short_texts_that_differ_in_case_and_spacing_are_copies(cli):
+    random = np.random.default_rng(0)
+    texts, labels = [words(random, 3) for _ in range(60)], random.choice(["x", "y"], 60)
+    forms = str.lower, str.upper, str.title, lambda text: text.replace(" ", "  ")
+    write(
+        cli, [[form(text), label, 0, 0] for form in forms for text, label in zip(texts, labels, strict=True)]
+    )
+    assert cli.json("evaluate", "all.csv", "--folds", 5)["accuracy"] < 0.7
+    train, test, _ = parts(cli, "all.csv")
+    assert not {row["text"].lower() for row in train} & {row["text"].lower() for row in test}

@@ -14,6 +14,7 @@ from textcat.errors import InputError
 from textcat.io.read.cells import as_string
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+_LONGEST = 80
 _ADVICE = "write dates as 2024-03-31 or 2024-03-31 14:30"
 
 
@@ -28,7 +29,9 @@ def rank_times(cells: Sequence[Any], ids: Sequence[str], place: str) -> Index:
                 times[text] = _time(text)
             except (ValueError, OverflowError) as error:
                 cause = error if isinstance(error, _Unclear) else "is not a date"
-                raise InputError(f"{place}: {text!r} in document {id} {cause}; {_ADVICE}") from None
+                raise InputError(
+                    f"{place}: {text[:_LONGEST]!r} in document {id} {cause}; {_ADVICE}"
+                ) from None
             examples.setdefault(_kind(times[text]), text)
     if len(examples) > 1:
         mixed = " and ".join(f"{kind} ({text!r})" for kind, text in examples.items())
@@ -43,6 +46,8 @@ class _Unclear(ValueError):
 
 def _time(text: str) -> Decimal | datetime:
     """Read a number, ISO 8601, or a date that is the same whichever of day, month and year comes first."""
+    if len(text) > _LONGEST:
+        raise ValueError
     if _NUMBER.fullmatch(text):
         return Decimal(text)
     with suppress(ValueError):

@@ -1,6 +1,7 @@
 """Which documents train and which test, for `split` and `--folds`: by class, by group or by time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,21 +80,30 @@ def _split(
     *,
     rotate: bool,
 ) -> list[Fold]:
-    """Test on each part but the first; with `rotate` on that too, unless it is the earliest."""
+    """Test on each part but the first; with `rotate` on that too, unless it is the earliest.
+
+    The shares are of the labelled documents. Any other follows its time, or its group if that has a labelled
+    document, and else joins the first part.
+    """
     (groups, times), copies = constraints, near_duplicates(counts)
     if times is not None:
         units, noun = times, "distinct time"
     else:
         units, noun = (copies, "distinct document") if groups is None else (_units(groups, copies), "group")
-    has = f"{name} has {plural(len(np.unique(units)), noun)}"
-    if len(np.unique(units)) < len(shares):
+    labelled = np.flatnonzero(list(map(bool, counts.labels)))
+    distinct, numbers = np.unique(units[labelled], return_inverse=True)
+    has = f"{name} has {plural(len(distinct), noun)}"
+    if len(distinct) < len(shares):
         raise InputError(f"{has}, too few for {wanted}, which leaves a part empty")
+    by_unit = np.zeros(len(units), np.int64)
     if times is not None:
-        parts = cut_by_time(times, shares)
+        by_unit[units[labelled]] = cut_by_time(numbers, shares)
+        parts = np.maximum.accumulate(by_unit)[units]
         folds = [Fold(np.flatnonzero(parts < n), np.flatnonzero(parts == n)) for n in range(1, len(shares))]
     else:
-        parts = stratify(counts.targets, units, shares, seed, first_gets_all=not rotate)
-        tested = range(0 if rotate else 1, len(shares))
+        targets = replace(counts.targets, members=counts.targets.members.take(labelled))
+        by_unit[units[labelled]] = stratify(targets, numbers, shares, seed, first_gets_all=not rotate)
+        parts, tested = by_unit[units], range(0 if rotate else 1, len(shares))
         folds = [Fold(np.flatnonzero(parts != n), np.flatnonzero(parts == n)) for n in tested]
     if not all(len(fold.train) and len(fold.test) for fold in folds):
         raise InputError(f"{has}, so {wanted} leaves a part empty")

@@ -14,23 +14,21 @@ from textcat.options.presets import TRAINING_PRESET
 from textcat.options.run import SeedOption
 from textcat.options.spec import Typed, build
 
-_WORDS_ALONE = {"ngrams": 1, "char_ngrams": "none", "pair_weight": 0}
+_WORDS_ALONE = {"ngrams": 1, "char_ngrams": "none", "pair_weight": 0, "shape_weight": 0}
 
 
 def split_documents(opened: Documents, typed: Typed) -> tuple[list[Document], list[Document]]:
     """Give the documents to train on and those to test on, in the order and spelling of the input."""
     replay, name, size = Replay(opened), opened.name, build(SplitOptions, typed).test_size
     documents = replay.documents
-    if missing := [document.id for document in documents if not document.labels]:
-        raise InputError(
-            f"{name}: {len(missing):,} of {plural(len(documents), 'document')} without a label "
-            f"({some(missing, 3)}); {opened.label_hint}"
-        )
+    labelled = sum(bool(document.labels) for document in documents)
+    if documents and not labelled:
+        raise InputError(f"{name}: every document is without a label; {opened.label_hint}")
     counting = {name: typed[name] for name in ("exact_labels",) if name in typed} | _WORDS_ALONE
     counts = read_dataset(replay.open(), counting, TRAINING_PRESET).counts
-    if (share := size / len(documents) if isinstance(size, int) else size) >= 1:
+    if (share := size / labelled if isinstance(size, int) else size) >= 1:
         raise InputError(
-            f"{name} has {plural(len(documents), 'document')}, so --test-size {size} leaves a part empty"
+            f"{name} has {plural(labelled, 'labelled document')}, so --test-size {size} leaves a part empty"
         )
     constraints = Constraints.of(documents, name, build(SplitColumns, typed))
     fold = hold_out(counts, name, constraints, share, f"--test-size {size}", build(SeedOption, typed).seed)
