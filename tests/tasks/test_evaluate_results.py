@@ -283,3 +283,13 @@ def test_tables_align_wide_and_combining_characters():
     lines = draw_table(["name", "n"], [["日本語", 1200], ["e\u0301", 0.5], ["a\nb", None]])
     assert lines == ["name        n", "日本語  1,200", "e\u0301       0.500", "a\\nb"]
     assert all(width(clip("日本語x" * 9, widest)) <= widest for widest in range(1, 70))
+
+
+def test_a_model_is_tested_on_the_text_column_that_it_was_trained_on(cli):
+    for name, numbers in ("train.csv", range(20)), ("test.csv", range(20, 30)):
+        rows = [f"about{1 - n % 2} w{n},about{n % 2} w{n},{'ab'[n % 2]}\n" for n in numbers]
+        (cli.folder / name).write_text("text,summary,label\n" + "".join(rows))
+    cli("train", "train.csv", "--text-column", "summary", "-o", "model")
+    cli("train", "train.csv", "--text-column", "text", "-o", "old")
+    figures = cli.json("evaluate", "test.csv", "--model", "model", "--baseline", "old")
+    assert figures["accuracy"] == figures["baseline"]["accuracy"] == 1

@@ -29,7 +29,6 @@ from textcat.evaluation.axes import (
     changes,
     open_axes,
 )
-from textcat.evaluation.axes import as_options as as_options
 from textcat.metrics.classes import Outcomes, overall_scores, very_unequal
 from textcat.metrics.significance import document_differences
 from textcat.model.corpus import Corpus

@@ -123,11 +123,17 @@ def judge_model(
     old = None if baseline is None else _load_baseline(baseline, gates)
     if baseline is not None and ClusterModel in (type(model), type(old)):
         raise UsageError("--baseline compares classifiers, not saved clusters; use --fail-under nmi=X")
-    opened = open_input(source)
-    replay = None if old is None else Replay(opened)
+    replay = None
+    if old is not None and (
+        source.options.text_column or old.recipe.text_columns == model.recipe.text_columns
+    ):
+        replay = Replay(_open_for(model, source))
+    elif old is not None and not all(map(_can_reopen, source.paths or "-")):
+        raise UsageError(f"{path} and {baseline} read different columns; give INPUT as a file, not a pipe")
 
     def answers_of(model: Model, path: str) -> Evidence:
-        found = from_model(model, path, replay.open() if replay else opened, with_texts=with_texts)
+        opened = replay.open() if replay else _open_for(model, source)
+        found = from_model(model, path, opened, with_texts=with_texts)
         if baseline is not None or gates.floors:
             refuse_training_documents(found, path)
         return found
@@ -143,9 +149,22 @@ def judge_model(
     if baseline is None:
         return evidence, figures
     if old is not None:
-        answers = list(compress(answers_of(old, baseline).labels, found.truths))
+        earlier = answers_of(old, baseline)
+        if earlier.ids != found.ids:
+            raise InputError(
+                f"{path} and {baseline} find different documents in {found.name}; give --text-column"
+            )
+        answers = list(compress(earlier.labels, found.truths))
         before = _baseline_outcomes(evidence, answers, old.classes, baseline, exact_labels)
     return evidence, figures | {"baseline": against_baseline(evidence, before, baseline)}
+
+
+def _can_reopen(path: str) -> bool:
+    return path != "-" and (os.path.isfile(path) or os.path.isdir(path))
+
+
+def _open_for(model: Model, source: Source) -> Documents | MatrixInput:
+    return open_input(replace(source, remembered_texts=model.recipe.text_columns))
 
 
 def _baseline_outcomes(
