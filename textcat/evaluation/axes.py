@@ -31,7 +31,7 @@ METHOD_AXES: Axes = {
     "alpha": (0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
     "k": (1, 3, 5, 10, 20, 40, 80),
     "vote": ("majority", "weighted"),
-    "class_weight": ("none", "sqrt", "balanced"),
+    "class_weight": ("none", "sqrt"),  # balanced aims at the mean recall, which no trial is judged by
 }
 
 
