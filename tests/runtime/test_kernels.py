@@ -13,6 +13,7 @@ from textcat.errors import TextcatError
 from textcat.runtime.native import cache, loader
 from textcat.runtime.native.kernel import I32, F32x2, Lanes, Weights, inline, kernel
 from textcat.runtime.native.primitives import lane_sum, load
+from textcat.runtime.native.request import Request, Source
 
 
 @kernel
@@ -111,7 +112,7 @@ def test_another_calling_convention_is_refused(monkeypatch, change):
     else:
         monkeypatch.setattr(lowering, "ARRAY_FIELDS", lowering.ARRAY_FIELDS[::-1])
     array = ("int32" if change == "argument" else "int16", 1)  # numba lays out each type once
-    request = loader.Request("entry", loader.Source.of(element), (array, ("int64", 0)), True, False)
+    request = Request("entry", Source.of(element), (array, ("int64", 0)), True, False)
     with pytest.raises(Exception, match="install the numba that textcat requires"):
         compiler.compile_kernel(request, loader._target_machine())
 

@@ -15,8 +15,8 @@ import numba
 from llvmlite import ir
 from numba import types
 
-from textcat.runtime.native.loader import Parameter, Request, Source
 from textcat.runtime.native.lowering import SUPPORTED_NUMBA, ForwardArray, VectorType
+from textcat.runtime.native.request import Parameter, Request, Source
 
 _FLAGS: dict[str, Any] = {
     "error_model": "numpy",

@@ -19,7 +19,8 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.runtime.native.loader import Parameter, load
+from textcat.runtime.native.loader import load
+from textcat.runtime.native.request import Parameter
 
 U8 = Annotated[NDArray[np.uint8], ("uint8", 1)]
 I32 = Annotated[NDArray[np.int32], ("int32", 1)]

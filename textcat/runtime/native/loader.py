@@ -8,56 +8,22 @@ import atexit
 import ctypes
 import functools
 import hashlib
-import marshal
 import os
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from types import FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from textcat.errors import TextcatError
 from textcat.notices import log
 from textcat.runtime.native import cache
-
-Parameter = tuple[str, int]
-"""A parameter's element type and number of dimensions; for `Lanes`, "lanes" and the width."""
+from textcat.runtime.native.request import Parameter, Request, Source
 
 _FOLDER = Path(__file__).parent
 _ENTRY = ctypes.PYFUNCTYPE(ctypes.c_double, ctypes.py_object)
 _MORE_MEMORY = "if memory is limited (ulimit -v, a container), allow at least 1 GB"
 _loading = threading.Lock()
-
-
-class Source(NamedTuple):
-    """A function in a form that can be pickled: its bytecode, and the globals that it names."""
-
-    code: bytes
-    values: dict[str, Any]
-    modules: dict[str, str]
-
-    @classmethod
-    def of(cls, function: Any) -> "Source":
-        source = cls(marshal.dumps(function.__code__), {}, {})
-        for name in function.__globals__.keys() & function.__code__.co_names:
-            value = function.__globals__[name]
-            if isinstance(value, ModuleType):
-                source.modules[name] = value.__name__
-            else:
-                inline = isinstance(value, FunctionType) and hasattr(value, "inline")
-                source.values[name] = cls.of(value) if inline else value
-        return source
-
-
-class Request(NamedTuple):
-    """One variant of a kernel, for the compiler. `name` is that of its entry and of its file in the cache."""
-
-    name: str
-    source: Source
-    parameters: tuple[Parameter, ...]
-    returns_number: bool
-    check_bounds: bool
 
 
 def load(function: Callable[..., Any], parameters: tuple[Parameter, ...]) -> Callable[[Any], float]:
