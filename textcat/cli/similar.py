@@ -49,7 +49,7 @@ def similar(run: Run, query: tuple[str, ...], output: str | None, as_json: bool)
     if "-" in query and "-" in (source.paths or "-"):
         raise UsageError("standard input can be read only once; give INPUT or --query as a path")
     run.check_outputs(output, also_read=query)
-    opened = open_input(source, any_tree=True)
+    opened = open_input(source, any_tree=True, compares=True)
     asking = open_input(query_source(query, source), any_tree=True) if query else None
     dataset, starts = read_for_comparing(opened, run.typed, options)
     fitted = fit_for_comparing(dataset, run.typed, run.seed, queried=bool(query))

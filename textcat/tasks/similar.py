@@ -62,9 +62,8 @@ def query_source(paths: tuple[str, ...], corpus: Source) -> Source:
     """Queries are read as the corpus is, unless the corpus is a table and they are not."""
     options = replace(corpus.options, labels=None)
     if _has_table(corpus.paths) and not _has_table(paths):
-        return Source(
-            paths, ReadOptions(encoding=options.encoding, encoding_errors=options.encoding_errors), options
-        )
+        kept = {name: getattr(options, name) for name in ("encoding", "encoding_errors", "skip_unreadable")}
+        return Source(paths, ReadOptions(**kept), options)
     return Source(paths, options)
 
 
