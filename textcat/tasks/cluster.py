@@ -132,7 +132,7 @@ def cluster(dataset: Dataset, options: ClusterOptions, seed: int) -> Clustering:
     filled = np.flatnonzero(rows.squares() > 0)
     _check_enough(dataset, len(filled), options)
     method = METHODS[options.method]
-    is_bag = space.projection is None and rows.sparse.data.min() >= 0
+    is_bag = space.projection is None and space.meaning is None and rows.sparse.data.min() >= 0
     factors = emphasis(counts.matrix, space.weights) if is_bag and method.reads_amounts else None
     rows = rows if len(filled) == len(rows) else rows.take(filled)
     task = Task(rows, factors, options, seed)
