@@ -1,6 +1,7 @@
 """Which documents are copies."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -112,6 +113,12 @@ def test_a_class_that_is_one_template_can_be_split():
     counts = counts_of(texts, np.arange(1200) // 30)
     np.testing.assert_array_equal(copy_groups(counts), in_runs(40, 30))
     assert np.bincount(near_duplicates(counts)).max() <= 10
+
+
+def test_character_columns_part_only_texts_without_words():
+    matrix = Csr.from_scipy(csr_matrix([[1, 1, 0], [1, 0, 1], [0, 1, 0], [0, 0, 1], [0, 1, 0]]))
+    vocabulary = replace(Vocabulary.of_words(Strings.of(["card"])), grams=Strings.of("?!"))
+    assert near_duplicates(Counts(matrix, vocabulary, [""] * 5, [()] * 5)).tolist() == [0, 0, 2, 3, 2]
 
 
 def test_identical_documents_are_never_parted():

@@ -41,7 +41,7 @@ class Pairs(NamedTuple):
 
 def copy_groups(counts: Counts) -> Index:
     """For each row, the first of the rows that a chain of copies and near-duplicates joins it to."""
-    same = identical_rows(counts.matrix)
+    same = _same_words(counts)
     pairs = _near_pairs(counts, same)
     return join(same, pairs.left, pairs.right)
 
@@ -52,7 +52,7 @@ def near_duplicates(counts: Counts) -> Index:
     These are the `copy_groups`, but for any that holds so much of a class that no split could cut the class.
     That is a template. It is broken into small groups, in which the most alike stay together.
     """
-    same, everyone = identical_rows(counts.matrix), np.arange(len(counts))
+    same, everyone = _same_words(counts), np.arange(len(counts))
     left, right, resemblance = _near_pairs(counts, same)
     firsts = join(everyone, left, right)
     loose = _in_templates(counts, firsts, same == everyone)[left]
@@ -64,14 +64,16 @@ def near_duplicates(counts: Counts) -> Index:
 
 def identical_rows(matrix: Csr) -> Index:
     """For each row, the first row with the same values."""
-    _, firsts, groups = np.unique(row_hashes(matrix), return_index=True, return_inverse=True)
-    return firsts[groups]
+    return _firsts(row_hashes(matrix))
 
 
-def row_hashes(matrix: Csr) -> U64:
-    """A hash of each row's columns and values, in any order. Models store these, so they must not change."""
+def row_hashes(matrix: Csr, stop: int | None = None) -> U64:
+    """A hash of each row's columns and values, in any order. Models store these, so they must not change.
+
+    A row that starts with columns below `stop` is hashed by those alone.
+    """
     hashes = np.empty(len(matrix), np.uint64)
-    _hash_rows(matrix.indptr, matrix.indices, matrix.data, hashes)
+    _hash_rows(matrix.indptr, matrix.indices, matrix.data, matrix.width if stop is None else stop, hashes)
     return hashes
 
 
@@ -83,6 +85,16 @@ def join(firsts: Index, left: Index, right: Index, most: int | None = None) -> I
     parents, sizes = firsts.astype(np.int64), np.bincount(firsts, minlength=len(firsts))
     _unite(left.astype(np.int64), right.astype(np.int64), most or len(firsts), parents, sizes)
     return parents
+
+
+def _same_words(counts: Counts) -> Index:
+    """For each row, the first with the same words and phrases, whatever their case and punctuation."""
+    return _firsts(row_hashes(counts.matrix, counts.vocabulary.bounds.first_gram))
+
+
+def _firsts(hashes: U64) -> Index:
+    _, firsts, groups = np.unique(hashes, return_index=True, return_inverse=True)
+    return firsts[groups]
 
 
 def _in_templates(counts: Counts, firsts: Index, distinct: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -163,10 +175,12 @@ def _mixed(value: np.uint64) -> np.uint64:
 
 
 @kernel
-def _hash_rows(indptr: I64, indices: I32, data: F32, hashes: U64) -> None:
+def _hash_rows(indptr: I64, indices: I32, data: F32, stop: int, hashes: U64) -> None:
     for row in range(len(hashes)):
         total = np.uint64(0)
         for p in range(indptr[row], indptr[row + 1]):
+            if indices[p] >= stop > indices[indptr[row]]:
+                break
             value = np.uint64(np.float32(data[p]).view(np.uint32))
             total += _mixed(np.uint64(indices[p]) << np.uint64(32) | value)
         hashes[row] = total
