@@ -29,8 +29,8 @@ def holds(batch: list[Document], kind: type[str]) -> bool:
 def screen(batches: Iterable[list[Document]], *, keep: bool, skip: bool) -> Iterator[list[Document]]:
     """Pass the batches on, and deal with their unreadable documents.
 
-    With `keep` these stay, and with `skip` alone they are left out; a warning names each. Otherwise the
-    rest of the input is read only to find them all, and one error lists them.
+    With `keep` these stay, and with `skip` alone they are left out; a warning names each. With neither,
+    the rest of the input is read only to find them all, and one error lists them.
     """
     causes: list[str] = []
     for batch in batches:
@@ -44,10 +44,21 @@ def screen(batches: Iterable[list[Document]], *, keep: bool, skip: bool) -> Iter
                     causes.append(text.cause)
             if not keep:
                 batch = [document for document in batch if not isinstance(document.text, Unreadable)]
+        if causes and keep:
+            break
         if batch and not causes:
             yield batch
-    if len(causes) == 1:
-        raise InputError(f"{causes[0]} (--skip-unreadable goes on past it)")
     if causes:
-        heading = f"{len(causes):,} documents cannot be read; mend or move them, or give --skip-unreadable"
-        raise InputError("\n  ".join([heading, *causes]))
+        raise _refusal(causes)
+
+
+def _refusal(causes: list[str]) -> InputError:
+    """List the causes. The advice after a semicolon is given only the first time."""
+    if len(causes) == 1:
+        return InputError(f"{causes[0]} (--skip-unreadable goes on past it)")
+    lines, given = [f"{len(causes):,} documents cannot be read (--skip-unreadable goes on past them):"], set()
+    for cause in causes:
+        fact, _, advice = cause.rpartition("; ")
+        lines.append(fact if fact and advice in given else cause)
+        given.add(advice)
+    return InputError("\n  ".join(lines))
