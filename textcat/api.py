@@ -13,21 +13,20 @@ from threadpoolctl import ThreadpoolController
 from textcat.data.document import Document, Labels, batched
 from textcat.errors import InputError, UsageError
 from textcat.io.read.label_cells import read_labels
-from textcat.io.read.source import documents
+from textcat.io.read.reader import Documents
+from textcat.io.read.source import Part, documents
 from textcat.model import models
 from textcat.model.answers import Answers
-from textcat.model.corpus import raw_corpus
 from textcat.model.predict import answer_batches
 from textcat.options.classifier import ClassifierOptions, method_of
 from textcat.options.features import FeatureOptions, MovedEncoderOption
-from textcat.options.idle import check_classifiers
-from textcat.options.presets import TRAINING_PRESET
 from textcat.options.reading import ReadOptions
 from textcat.options.run import AnswerOptions, JobsOption, PresetOption, SeedOption, TuneOptions
 from textcat.options.spec import Typed, build, options_of, parse
 from textcat.options.text import TextOptions
 from textcat.runtime.parallel import workers
-from textcat.tasks.train import learn_from
+from textcat.tasks.extras import Extras, describe_classes, read_classes
+from textcat.tasks.train import learn
 
 _TRAINING = (
     PresetOption,
@@ -84,20 +83,40 @@ class Model:
             return [each.answers for each in answered]
 
 
-def train(texts: Iterable[str], labels: Any, **options: Any) -> Model:
+def train(
+    texts: Iterable[str],
+    labels: Any = None,
+    *,
+    unlabelled: Iterable[str] | None = None,
+    classes: Iterable[str] | Mapping[str, str] | Path | None = None,
+    **options: Any,
+) -> Model:
     """Train as `textcat train` does. Labels are strings, whole numbers, lists of them, or a 0/1 matrix.
 
-    Options have the command line's names with underscores: `classifier="knn", k=10, min_df=2`.
+    A text whose label is None helps as the `unlabelled` ones do. `classes` are names, a dict from names to
+    descriptions, or the path of a file of them. Options have the command line's names with underscores:
+    `classifier="knn", k=10, min_df=2`.
     """
     typed = _typed(options, *_TRAINING, ReadOptions)
-    check_classifiers([typed])
     if not method_of(typed).learns:
         raise UsageError("rules are not trained; make that model with textcat train --rules, and load it")
-    batches = _batches(texts, read_labels(labels, typed.get("label_separator"), "exact_labels" in typed))
-    if not batches:
+    given = (
+        None if labels is None else read_labels(labels, typed.get("label_separator"), "exact_labels" in typed)
+    )
+    batches = _batches(texts, given)
+    if not batches and classes is None:
         raise InputError("there are no texts to train on")
+    more = [] if unlabelled is None else [Documents("the unlabelled texts", Part(_batches(unlabelled)))]
     with _running(typed):
-        return Model(learn_from(raw_corpus("the texts", batches, typed, TRAINING_PRESET), typed))
+        opened = Documents("the texts", Part(batches, hint="give labels or classes"))
+        return Model(learn(opened, typed, extras=Extras(more, _classes(classes))))
+
+
+def _classes(given: Iterable[str] | Mapping[str, str] | Path | None) -> list[Document]:
+    if isinstance(given, str | os.PathLike):
+        return read_classes(os.fspath(given))
+    described = given.items() if isinstance(given, Mapping) else ((name, "") for name in given or ())
+    return describe_classes([(str(name), text) for name, text in described], "the classes")
 
 
 def load(path: Path, encoder: Path | None = None) -> Model:

@@ -8,40 +8,56 @@ from textcat.io.write.names import MODEL
 from textcat.notices import log, plural
 from textcat.options.classifier import ClassifierOptions, method_of
 from textcat.options.features import FeatureOptions
+from textcat.options.learning import ExtrasOptions
 from textcat.options.run import PresetOption, SchedulerOption, SeedOption, TuneOptions
 from textcat.options.text import TextOptions
 
 
 @command(
-    ClassifierOptions, TuneOptions, PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption
+    ExtrasOptions,
+    ClassifierOptions,
+    TuneOptions,
+    PresetOption,
+    TextOptions,
+    FeatureOptions,
+    SeedOption,
+    SchedulerOption,
 )
 @output_option("the model", MODEL, required=True)
 @click.option("--rules", type=PATH, metavar="FILE", help="Rules that answer first; without INPUT, alone.")
 def train(run: Run, output: str, rules: str | None) -> None:
-    """Learn a classifier from labelled documents or a matrix.
+    """Learn a classifier from documents or a matrix, labelled in whole or in part.
 
     \b
       textcat train mail/ -o model.joblib
       textcat train train.npz --classifier knn -k 10 -o model.joblib
+      textcat train tickets.xlsx --classes teams.txt --encoder minilm -o model.joblib
       textcat train tickets.csv --tune -o model.joblib
 
     The defaults shown are those of --preset textbook. On raw text the preset is accurate, which chooses
     features and parameters by the corpus; inspect shows them.
     """
-    from textcat.io.read.reader import open_input
+    from textcat.io.read.reader import Documents, open_input
+    from textcat.io.read.source import Part
     from textcat.io.write.atomic import is_direct
     from textcat.model.models import FittedModel, Model, save_model
     from textcat.model.rules import rules_alone
+    from textcat.tasks.extras import read_extras
     from textcat.tasks.train import learn
 
-    run.check_outputs(output, also_read=[rules])
+    run.check_outputs(output, also_read=[rules, *run.typed.get("unlabelled", ())])
     model: Model
     unchosen = rules and "classifier" not in run.typed
     if not method_of(run.typed).learns or (unchosen and not run.paths and not _input_is_piped()):
-        run.refuse(TuneOptions, because="for rules alone")
+        run.refuse(TuneOptions, ExtrasOptions, because="for rules alone")
         model = rules_alone(rules, run.typed, open_input(run.source) if run.paths else None)
     else:
-        model = learn(open_input(run.source), run.typed, rules)
+        without_input = (
+            "classes" in run.typed and not run.paths and ("unlabelled" in run.typed or not _input_is_piped())
+        )
+        source = run.source_of(os.devnull) if without_input else run.source
+        opened = Documents("the classes", Part([])) if without_input else open_input(source)
+        model = learn(opened, run.typed, rules, read_extras(run.typed, source))
     save_model(model, output)
     if "tune" in run.typed:
         from textcat.evaluation.axes import as_options

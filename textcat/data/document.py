@@ -12,6 +12,9 @@ Labels = tuple[str, ...]
 NO_LABEL: Labels = ("",)
 """The labels of a document that was labelled, and that no label fits."""
 
+DESCRIPTION_ID = "(class) "
+"""Starts the id of a document that is a class's description, from --classes."""
+
 BATCH_BYTES = 1 << 20
 BATCH_DOCUMENTS = 8192
 

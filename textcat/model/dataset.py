@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from textcat.data.counts import Counts
-from textcat.data.document import NO_LABEL, Labels, named
+from textcat.data.document import DESCRIPTION_ID, NO_LABEL, Labels, named
 from textcat.data.labels import unify_spellings
 from textcat.data.recipe import Recipe
 from textcat.data.sparse import Index
@@ -25,7 +27,11 @@ from textcat.options.idle import BEYOND_WORDS, check_features
 from textcat.options.presets import AS_IT_IS, Traits, counting_defaults, feature_defaults, shapes_limit
 from textcat.options.run import PresetOption
 from textcat.options.spec import Typed, build
+from textcat.runtime.lazy import cached_property
 from textcat.text.counting import CorpusCounter
+
+FEW_UNLABELLED = 0.1
+"""With at most this share unlabelled, the labelled documents stand for the corpus."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +46,8 @@ class Dataset:
     from_matrix: bool = False
     """Whether a matrix file has settled the feature options."""
     exact_labels: bool = False
+    random_ids: frozenset[str] | None = None
+    """Where labels come from `sample`'s sheets, the documents that were drawn at random, and not picked."""
 
     @property
     def features(self) -> FeatureOptions:
@@ -51,6 +59,36 @@ class Dataset:
         matrix = self.counts.matrix
         words = matrix.doc_freq[: self.counts.vocabulary.word_columns].sum()
         return traits_of(self.counts.labels, float(words) / len(matrix))
+
+    @cached_property
+    def labelled_rows(self) -> Index:
+        """The labelled documents, and the descriptions of classes."""
+        return np.flatnonzero(np.fromiter(map(bool, self.counts.labels), bool, len(self.counts)))
+
+    @cached_property
+    def unlabelled_rows(self) -> Index:
+        return np.delete(np.arange(len(self.counts)), self.labelled_rows)
+
+    @cached_property
+    def examples(self) -> Index:
+        """The labelled documents, without the descriptions."""
+        ids = self.counts.ids
+        return self.labelled_rows[
+            [not ids[n].startswith(DESCRIPTION_ID) for n in self.labelled_rows.tolist()]
+        ]
+
+    @cached_property
+    def fair_rows(self) -> Index:
+        """The labelled documents that stand for the whole corpus, so that a figure may rest on them."""
+        if self.random_ids is not None:
+            return self.examples[[self.counts.ids[n] in self.random_ids for n in self.examples.tolist()]]
+        nearly_all = len(self.unlabelled_rows) <= FEW_UNLABELLED * len(self.counts)
+        return self.examples if nearly_all else self.examples[:0]
+
+    @property
+    def plainly_labelled(self) -> bool:
+        """Whether every row is an ordinary labelled document."""
+        return self.random_ids is None and len(self.examples) == len(self.counts)
 
     def unfitted(self) -> "Dataset":
         """Without the stored space, which has seen every document."""
@@ -67,7 +105,14 @@ class Dataset:
         return fit_space(self.counts, self.features, seed)
 
     def require_labels(self, who_needs: str = "training needs") -> None:
-        check_labels(self.counts, self.name, who_needs, self.label_hint, exact=self.exact_labels)
+        """Refuse labels that nothing can be learned from."""
+        counts, examples = self.counts, self.examples
+        labels = (
+            counts.labels if len(examples) == len(counts) else [counts.labels[n] for n in examples.tolist()]
+        )
+        check_labels(
+            counts.targets, [] if self.exact_labels else labels, self.name, who_needs, self.label_hint
+        )
 
 
 class Tally(NamedTuple):

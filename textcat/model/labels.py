@@ -1,33 +1,28 @@
 """Whether a corpus's labels are fit to learn from."""
 
-import numpy as np
+from collections import Counter
+from itertools import chain
 
-from textcat.data.counts import Counts
+from textcat.data.counts import Targets
+from textcat.data.document import Labels
 from textcat.data.labels import refuse_joined
 from textcat.errors import InputError
-from textcat.notices import plural, some
+from textcat.notices import some
 
 _MANY_SINGLES, _SHARE_OF_SINGLES = 30, 0.9
 
 
-def check_labels(counts: Counts, name: str, who_needs: str, hint: str, *, exact: bool) -> None:
-    """Refuse documents without a label, a corpus of one class and, unless `exact`, labels that are none."""
-    if missing := [id for id, labels in zip(counts.ids, counts.labels, strict=True) if not labels]:
-        raise InputError(
-            f"{name}: {len(missing):,} of {plural(len(counts), 'document')} without a label "
-            f"({some(missing, 3)}); {who_needs} labels: {hint}"
-        )
-    targets = counts.targets
+def check_labels(targets: Targets, doubted: list[Labels], name: str, who_needs: str, hint: str) -> None:
+    """Refuse fewer than two classes, and among the `doubted` labels those that are ids or joined."""
     if not targets.classes:
-        raise InputError(f"{name}: no label fits any of its documents; {who_needs} labels: {hint}")
+        raise InputError(f"{name}: every document is without a label; {who_needs} labels: {hint}")
     if len(targets.classes) < 2 and not targets.some_have_none:
         raise InputError(f"{name} has one class, {targets.classes[0]!r}; {who_needs} two or more")
-    if exact:
-        return
-    singles = np.count_nonzero(targets.sizes == 1)
-    if singles >= max(_MANY_SINGLES, _SHARE_OF_SINGLES * targets.sizes.sum()):
+    sizes = Counter(chain.from_iterable(doubted))
+    singles = [label for label, size in sizes.items() if size == 1]
+    if len(singles) >= max(_MANY_SINGLES, _SHARE_OF_SINGLES * sizes.total()):
         raise InputError(
-            f"{name}: {singles:,} of its {len(counts):,} documents have a label of their own "
-            f"({some(targets.classes, 3)}), as in a column of ids; {hint}, or give --exact-labels"
+            f"{name}: {len(singles):,} of its {len(doubted):,} labelled documents have a label of their own "
+            f"({some(singles, 3)}), as in a column of ids; {hint}, or give --exact-labels"
         )
-    refuse_joined(counts.labels, name)
+    refuse_joined(doubted, name)
