@@ -27,7 +27,7 @@ def test_a_lone_surrogate_is_a_separator():
         ("whale", "abcde", {}, "list of texts"),
         (["whale", "ship"], ["a"], {}, "2 texts, but 1 label"),
         (["whale", None], ["a", "b"], {}, "text 2"),
-        (["whale", "ship", "sea"], ["a", "b", float("nan")], {}, "without a label"),
+        (["whale", "ship", "sea"], [None, "", float("nan")], {}, "without a label"),
         ([], [], {}, "no texts"),
         (["whale", "ship"], ["a", "b"], {"ngram": 2}, "no option 'ngram'"),
         (["whale", "ship"], ["a", "b"], {"k": 2}, "does nothing"),

@@ -1,5 +1,6 @@
 """Settle what a classifier is fitted on: the labelled documents, and the pool too unless that does harm."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -62,9 +63,11 @@ def settle_training_set(
 
 
 def _with_pool(plain: TrainingSet, pool: Pool, folds: list[Fold], *, own_cost: bool) -> TrainingSet:
-    """The training set with the pool in it, or `plain` if that does better on the held-out labels."""
+    """The training set with the pool in it, or `plain` if held-out labels say that this would not help."""
     known, options, before = plain.dataset, plain.options, plain.calibration()
     errors = _errors(known, before)
+    if len(before.rows) and not _beats_chance(known, len(before.rows), errors):
+        return plain
     label = partial(
         pool.labelled_by, plain=before, doubt=errors / len(before.rows) if len(before.rows) else _USUAL_DOUBT
     )
@@ -88,9 +91,7 @@ def _summary(dataset: Dataset, settled: TrainingSet, tried: bool) -> str:
     had += f" and {plural(described, 'description')}" if described else ""
     if settled.machine_labelled:
         return f"Had {had}, and learned from {settled.machine_labelled:,} of the unlabelled too."
-    return f"Had {had}" + (
-        "; the unlabelled did harm on held-out labels, and are left out." if tried else "."
-    )
+    return f"Had {had}" + ("; by the held-out labels, the unlabelled would not help." if tried else ".")
 
 
 def _folds(known: Dataset, seed: int) -> list[Fold]:
@@ -114,6 +115,12 @@ def _errors(known: Dataset, calibrated: Calibrated) -> int:
     return int(
         np.count_nonzero(truth.lengths()) - np.count_nonzero(best[truth.row_numbers()] == truth.indices)
     )
+
+
+def _beats_chance(known: Dataset, tested: int, errors: int) -> bool:
+    """Whether the labels teach anything that could be spread: more than one and a half standard errors."""
+    chance = min(1.0, float(np.square(known.counts.targets.sizes / len(known.counts)).sum()))
+    return tested - errors > tested * chance + 1.5 * math.sqrt(tested * chance * (1 - chance))
 
 
 def _by_agreement(pool: Pool, whole: Dataset, options: ClassifierOptions) -> Calibrated:
