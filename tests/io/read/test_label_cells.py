@@ -104,6 +104,11 @@ def test_the_options_that_a_refusal_names_settle_it(tmp_path):
     assert labels_of(column(tmp_path, "csv", ["1|0", "1|1"]), label_separator="|") == [("0",), ("0", "1")]
 
 
+def test_a_deeply_nested_label_is_refused(tmp_path):
+    row = '{"text":"w","label":' + '{"cats":' * 1000 + "1" + "}" * 1001
+    assert "nested too deeply" in refusal(put(tmp_path / "t.jsonl", row))
+
+
 def test_a_later_batch_is_read_as_the_first_decided():
     vectors, lists = LabelCells(ReadOptions()), LabelCells(ReadOptions())
     assert vectors.read([[1, 1]]) + vectors.read([[0, 1]]) == [("0", "1"), ("1",)]

@@ -26,7 +26,7 @@ def labels_with(file, documents=DOCUMENTS, **options):
 def saved(path, rows):
     if path.suffix == ".xlsx":
         return put_workbook(path, data=rows)
-    records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    records = [dict(zip(rows[0], row, strict=False)) for row in rows[1:]]
     if path.suffix == ".parquet":
         table = pytest.importorskip("pyarrow").Table.from_pylist(records)
         pytest.importorskip("pyarrow.parquet").write_table(table, path)
@@ -64,7 +64,7 @@ def test_two_plain_columns_need_no_option(tmp_path, content):
 
 
 def test_a_header_in_any_language_is_not_taken_for_labels(tmp_path):
-    file = saved(tmp_path / "labels.csv", [["Nr", "Wortlaut", "Abteilung"], *SHEET[1:]])
+    file = saved(tmp_path / "labels.csv", [["Bericht"], ["Nr", "Wortlaut", "Abteilung"], *SHEET[1:]])
     assert "2 'Wortlaut'" in refusal(put(tmp_path / "documents.csv", DOCUMENTS), labels=str(file))
     assert labels_with(file, id_column="1", label_column="3")[::2] == EXPECTED[::2]
 

@@ -146,7 +146,7 @@ def spelled_list(cell: str) -> Any:
             items = re.findall(rf"(?<![\w.])(?:{_ITEM})", match[match.lastindex or 0])
             return [_item(item, literal_eval) for item in items]
         if cell.startswith(("{'", "[{'")):
-            return literal_eval(cell)
+            return orjson.loads(orjson.dumps(literal_eval(cell)))
     return cell
 
 

@@ -26,7 +26,7 @@ _TICKS = ("x", "✓", "✔")
 _FLAGS = {word: word == yes for yes, no in _FLAG_WORDS for word in (yes, no)} | dict.fromkeys(_TICKS, True)
 _NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?:e[+-][0-9]+)?")
 _BARE_VECTOR = re.compile(r"[01](?:, ?|[ ;|])[01](?:(?:, ?|[ ;|])[01])+")
-_BARE_LIST = re.compile(r"\[[^][]*(?:,|\d \.\.\. )[^][]*\]|\{[^{}]*,[^{}]*\}")
+_BRACKETED = re.compile(r"\[[^][]*+\]|\{[^{}]*+\}")
 _SHEET_ERRORS = frozenset(("#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"))
 _WRAPPERS = ("choices", "labels", "cats", "name")
 """The keys under which Label Studio, spaCy and issue trackers put labels."""
@@ -68,8 +68,13 @@ class LabelCells:
         """The labels that a vector's positions stand for. Empty where lists hold labels."""
 
     def read(self, cells: list[Any]) -> list[Labels]:
-        """Each distinct cell is converted once. Only strings stand for themselves, as 1 == True."""
-        keys = cells if set(map(type, cells)) == {str} else [(type(cell), repr(cell)) for cell in cells]
+        """Convert each distinct cell once. Only strings stand for themselves, as 1 == True."""
+        try:
+            return self._read(cells, cells if set(map(type, cells)) == {str} else list(map(repr, cells)))
+        except RecursionError:
+            raise CellError("a label from here on is nested too deeply; choose another column") from None
+
+    def _read(self, cells: list[Any], keys: list[str]) -> list[Labels]:
         distinct = dict(zip(keys, cells, strict=True))
         try:
             values = convert_cells(list(distinct.values()), self._parse, self._column)
@@ -95,14 +100,13 @@ class LabelCells:
                 return value
             cell = text if self._typed_by_hand or not text else cell
         if self._separator:
-            inner = text[1:-1] if text[:1] + text[-1:] in ("[]", "{}") and not self._exact else text
-            inner = text if set(inner) & set("[]{}") else inner
+            inner = text[1:-1] if _BRACKETED.fullmatch(text) and not self._exact else text
             return [name for name in map(str.strip, inner.split(self._separator)) if name] or None
         if self._exact:
             return cell
         if text in _SHEET_ERRORS:
             check_known(Unknown(text), "label")
-        if _BARE_LIST.fullmatch(text):
+        if _BRACKETED.fullmatch(text) and ("," in text or " ... " in text):
             raise CellError(
                 f"the label {text[:40]!r} looks like a list, but is cut short or lacks quotes; "
                 "give --label-separator , to split it, or --exact-labels if it is one label"
@@ -110,6 +114,8 @@ class LabelCells:
         return re.findall("[01]", text) if _BARE_VECTOR.fullmatch(text) else cell
 
     def _labels(self, value: Any) -> Labels:
+        if not self._positions and _are_names(value):  # the usual list, which needs no more checks
+            return tuple(dict.fromkeys(filter(None, value)))
         if isinstance(value, dict):
             return _labels_of_object(value)
         if value == []:
@@ -252,6 +258,10 @@ def _bits(items: list[Any]) -> list[bool | None] | None:
     return None if None in bits else bits
 
 
+def _are_names(value: Any) -> bool:
+    return type(value) is list and set(map(type, value)) == {str} and value[0] not in _BITS
+
+
 def _is_vector(items: list[Any]) -> bool:
     """Whether a list can only be a 0/1 vector, since class numbers are not repeated."""
     bits = _bits(items)
@@ -272,6 +282,8 @@ def _vector_positions(values: list[Any]) -> list[str] | None:
 
 def _word(cell: Any) -> str:
     """Spell a cell as flags are compared: in lower case, and 1.00 or True as 1."""
+    if isinstance(cell, list | dict):
+        return "?"
     word = "" if cell is None or cell != cell else str(cell).strip().casefold()
     if _NUMBER.fullmatch(word) and (number := float(word.replace(",", "."))) in (0, 1):
         return str(int(number))

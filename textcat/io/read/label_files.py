@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from textcat.data.document import Document, Labels
@@ -53,7 +54,7 @@ class LabelFile(NamedTuple):
 def read_label_file(options: ReadOptions) -> LabelFile:
     """Read the labels of each id. An id may come up on several rows, and one with no label is not listed."""
     labels: dict[str, Labels] = {}
-    own = replace(options, text_column=(), label_column=(), id_column=None)
+    own = _without_columns(options)
     for table in _tables(options):
         rows = [row for row in table if any(cell != "" and cell is not None for cell in row)]
         header, own = _find_header(rows, options)
@@ -118,29 +119,32 @@ def relabel(
 def _find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, ReadOptions]:
     """Find the row of names, and keep those of the typed columns that are this file's."""
     sample = list(map(_names, rows[:SAMPLE_ROWS]))
-    bare = replace(options, text_column=(), label_column=(), id_column=None)
+    bare = _without_columns(options)
     for number, names in enumerate(sample[:TITLE_ROWS]):
-        own = _own_columns(names, options, bare, by_number=False)
+        own = _own_columns(names, options, by_number=False)
         known = set(map(plain, names))
-        has_id, has_label = (
-            own.id_column or known & set(_ID_NAMES),
-            own.label_column or known & set(ALL_LABELS),
-        )
+        has_id = own.id_column or known & set(_ID_NAMES)
+        has_label = own.label_column or known & set(ALL_LABELS)
         if has_id and has_label and not (number and _ID_MARKS.search(names[0])):
             return number, own
-    if sample and (_own_columns(sample[0], options, bare, by_number=False) != bare or _is_header(sample)):
-        return 0, _own_columns(sample[0], options, bare, by_number=True)
+    below = list(dropwhile(lambda row: sum(map(bool, row)) < 2, sample))  # titles
+    if below and (_own_columns(below[0], options, by_number=False) != bare or _is_header(below)):
+        return len(sample) - len(below), _own_columns(below[0], options, by_number=True)
     return None, bare
 
 
-def _own_columns(names: list[str], options: ReadOptions, bare: ReadOptions, by_number: bool) -> ReadOptions:
+def _without_columns(options: ReadOptions) -> ReadOptions:
+    return replace(options, text_column=(), label_column=(), id_column=None)
+
+
+def _own_columns(names: list[str], options: ReadOptions, by_number: bool) -> ReadOptions:
     def has(typed: str) -> bool:
         return bool(matching(typed, names)) and (by_number or not typed.isdecimal())
 
     typed = () if options.unlabelled else options.label_column
     labels = typed if all(has(name) or all(map(has, run_ends(name))) for name in typed) else ()
     id = options.id_column if options.id_column and has(options.id_column) else None
-    return replace(bare, label_column=labels, id_column=id)
+    return replace(options, text_column=(), label_column=labels, id_column=id)
 
 
 def _is_header(sample: list[list[str]]) -> bool:
