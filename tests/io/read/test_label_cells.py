@@ -242,3 +242,13 @@ def test_a_term_stream_keeps_labels_as_they_are(tmp_path):
     lines = term_lines([Document(str(n), each, "w") for n, each in enumerate(labels)], {}, labelled=True)
     assert labels_of(put(tmp_path / "t.jsonl", lines)) == labels
     assert json.loads(lines.splitlines()[0])["labels"] == []
+
+
+def test_a_model_learns_the_names_of_flag_columns(cli):
+    rows = ["refund my invoice {},1,0", "reset my password {},0,1", "invoice and password {},1,1"]
+    table = "Note,billing,login\n" + "".join(row.format(f"w{n}") + "\n" for n in range(8) for row in rows)
+    options = ("--text-column", "Note", "-o", "m.joblib")
+    assert "--label-column billing..login" in cli("train", *options, stdin=table, code=1).err
+    cli("train", *options, "--label-column", "billing..login", stdin=table)
+    answer = cli("predict", "m.joblib", "--json", stdin="text,Note\nrefund invoice,reset password\n").out
+    assert json.loads(answer)["labels"] == ["login"]

@@ -8,7 +8,7 @@ import orjson
 
 from textcat.data.document import NO_LABEL, Document, Labels, named
 from textcat.errors import InputError
-from textcat.io.read.cells import CellError, as_labels, as_name
+from textcat.io.read.cells import CellError, as_name
 from textcat.io.read.records import Records, json_lines
 from textcat.io.read.source import Job, Part, Recipe, TermsOrigin, check_same_recipe
 from textcat.io.read.stream import Stream
@@ -68,11 +68,17 @@ def _documents(blocks: Iterable[Records], recipe: Recipe, job: Job) -> Iterator[
             try:
                 terms = record["terms"]
                 text = terms if isinstance(terms, str) else " ".join(terms)
-                labels = as_labels(record.get("labels")) or (NO_LABEL if record.get("no_label_fits") else ())
-                batch.append(Document(as_name(record["id"]), labels, text, origin))
+                batch.append(Document(as_name(record["id"]), _labels(record), text, origin))
             except (KeyError, TypeError, CellError):
                 raise InputError(f"{block.place(record)} lacks a proper id, labels or terms") from None
         yield batch
+
+
+def _labels(record: dict[str, Any]) -> Labels:
+    """Take the labels at face value: what the user's cells meant was decided when they were read."""
+    cell = record.get("labels")
+    labels = tuple(dict.fromkeys(filter(None, map(as_name, cell if isinstance(cell, list) else [cell]))))
+    return labels or (NO_LABEL if record.get("no_label_fits") else ())
 
 
 def _check_alike(record: dict[str, Any], recipe: Recipe, block: Records) -> None:

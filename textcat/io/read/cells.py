@@ -8,8 +8,6 @@ from typing import Any, TypeVar
 
 import orjson
 
-from textcat.data.document import Labels
-
 Value = TypeVar("Value")
 Column = Callable[[int], list[Any]]
 """Gives the cells of some rows in the column with that number."""
@@ -115,20 +113,6 @@ def as_string(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode("utf-8", "backslashreplace")
     return str(cell)
-
-
-def as_labels(cell: Any, separator: str | None = None, typed_by_hand: bool = False) -> Labels:
-    """Take the names in a cell at face value, as in textcat's own files. Users' cells need `label_cells`.
-
-    In a cell typed by hand, padding is no part of a label, and a list may be spelled out.
-    """
-    if typed_by_hand and isinstance(cell, str):
-        cell = spelled_list(cell.strip())
-    if isinstance(cell, list):
-        names = list(map(as_name, cell))
-    else:
-        names = [name.strip() for name in as_name(cell).split(separator)] if separator else [as_name(cell)]
-    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def spelled_list(cell: str) -> Any:

@@ -57,10 +57,18 @@ def _split(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _parse(text: str, delimiter: str, quote: str) -> tuple[list[list[str]], str, bool]:
-    """The complete rows, the text after them, and whether that is malformed and not merely unfinished."""
+    """Return the whole rows, the text after them, and whether that is malformed, not merely unfinished."""
     if not quote or (quote not in text and "\r" not in text):
         return _split(text, delimiter), "", False
-    lines = io.StringIO(_unpadded(text, delimiter, quote), newline="").readlines()
+    parsed = rows, _, malformed = _read_csv(text, delimiter, quote)
+    opens_late = re.compile(f" +{re.escape(quote)}").match
+    if delimiter != " " and (malformed or (f" {quote}" in text and any(map(opens_late, chain(*rows))))):
+        return _read_csv(_unpadded(text, delimiter, quote), delimiter, quote)
+    return parsed
+
+
+def _read_csv(text: str, delimiter: str, quote: str) -> tuple[list[list[str]], str, bool]:
+    lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, strict=True)
     rows, done = [], 0
     try:
@@ -75,9 +83,6 @@ def _parse(text: str, delimiter: str, quote: str) -> tuple[list[list[str]], str,
 def _unpadded(text: str, delimiter: str, quote: str) -> str:
     """Drop the spaces that people type around a quoted cell, which `csv` would take for text."""
     d, q = re.escape(delimiter), re.escape(quote)
-    padded = rf"{q}(?<!{q}{q})(?:(?<=[{d}\n ] {q})|(?<=^ {q})| +[{d}\r\n])|{q}{q} +[{d}\r\n]"
-    if delimiter == " " or not re.search(padded, text):
-        return text
     return re.sub(rf"(?<![^{d}\r\n]) *+({q}(?:[^{q}]++|{q}{q})*+(?:{q}|\Z)) *+", r"\1", text)
 
 
@@ -134,7 +139,7 @@ def _until_quoting_shows(texts: Texts, table: Table, name: str) -> Generator[Row
 
 
 def _judge(lines: list[str], width: int, delimiter: str) -> str:
-    """What the quotes of the first row are: syntax, text, both, either (to one effect) or still open."""
+    """Say what the first row's quotes are: syntax, text, both, either (to one effect) or still open."""
     reader = csv.reader(lines, delimiter=delimiter, strict=True)
     try:
         cells = next(reader)
@@ -195,7 +200,7 @@ def is_surely_header(line: str) -> bool:
 
 
 def _by_names(lines: list[str], usual: str, options: ReadOptions) -> str | None:
-    """The delimiter that shows most known names in the first line to have any."""
+    """Find the delimiter that shows most known names in the first line to have any."""
     for number, line in enumerate(lines):
         if number and not any(delimiter in line for delimiter in DELIMITERS):
             continue
@@ -208,7 +213,7 @@ def _by_names(lines: list[str], usual: str, options: ReadOptions) -> str | None:
 
 
 def _by_counts(sample: str, delimiters: str, quote: str | None) -> tuple[str, str]:
-    """The dialect under which most rows have one width; the earlier of equals."""
+    """Find the dialect under which most rows have one width; the earlier of equals."""
     quotes = ['"', "", "'"] if quote is None else [quote]
     dialects = [(delimiter, quote) for delimiter in delimiters for quote in quotes]
     return max(dialects, key=lambda dialect: _steadiness(sample, *dialect))
