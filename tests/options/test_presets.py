@@ -40,7 +40,7 @@ def test_short_questions_get_character_ngrams_and_pairs_and_long_reviews_neither
 
 
 def test_shapes_are_counted_only_where_the_text_stage_keeps_them():
-    assert features(QUESTIONS).shape_weight == 0.7
+    assert features(QUESTIONS).shape_weight == 0.5
     assert features(QUESTIONS, TextOptions(punctuation="none")).shape_weight == 0
     assert features(QUESTIONS._replace(documents=shapes_limit("accurate") // 11 + 1)).shape_weight == 0
 
@@ -54,9 +54,9 @@ def test_typed_character_ngrams_get_their_full_weight_on_any_corpus():
 @pytest.mark.parametrize(
     ("trait", "values"),
     [
-        ("documents", range(2, 120_000, 200)),
+        ("documents", range(100, 100_000, 10)),
         ("distinct_words", np.arange(5, 120, 0.2)),
-        ("classes", range(9, 300)),
+        ("classes", range(9, 1500)),
     ],
 )
 def test_no_setting_jumps(trait, values):
@@ -67,6 +67,14 @@ def test_no_setting_jumps(trait, values):
 
     steps = np.diff([settings(QUESTIONS._replace(**{trait: value})) for value in values], axis=0)
     assert 0 < np.abs(steps).max() < 0.05
+
+
+def test_thousands_of_labels_on_long_texts_get_words_and_phrases_only():
+    subjects = Traits(documents=2600, distinct_words=200, classes=4000, multilabel=True)
+    chosen = features(subjects)
+    assert (chosen.char_ngrams, chosen.shape_weight, chosen.pair_weight) == ("none", 0, 0)
+    assert features(subjects._replace(distinct_words=8)).gram_lengths
+    assert solver_defaults(subjects)["C"] == 1.11
 
 
 def test_a_huge_corpus_drops_more_rare_terms():

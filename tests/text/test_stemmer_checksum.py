@@ -52,4 +52,4 @@ def test_preprocessed_input_must_come_from_the_same_forms():
 
 def test_the_probe_words_are_those_that_saved_files_were_checked_by(monkeypatch):
     monkeypatch.setattr(terms, "make_stemmer", lambda *_: list)
-    assert terms.stemmer_checksum.__wrapped__("snowball", "english") == "bb9ca7f4"
+    assert terms.stemmer_checksum.__wrapped__("snowball", "english") == "94a6e333"

@@ -4,9 +4,10 @@
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from textcat.options.spec import Typed
+from textcat.options.text import TextOptions
 
 TRAINING_PRESET = "accurate"
 """What training on raw text uses unless another is typed."""
@@ -18,8 +19,13 @@ LARGE_CORPUS = 1_000_000
 """In documents times distinct words. From here on, only words and phrases are worth their time."""
 LONG_DOCUMENT = 40
 """In distinct words. From here on, pairs of words gain nothing."""
+FEW_DOCUMENTS = 1500
+"""Up to here, too few pairs of words are seen twice."""
+MANY_CLASSES = 1000
+"""From here on, every column costs much time and room."""
 EXTRA_WEIGHT = 1.4
-"""Of character n-grams and of pairs, beside the words. Shapes get half."""
+"""Of character n-grams and of pairs, beside the words."""
+SHAPE_WEIGHT = 0.5
 
 
 class Traits(NamedTuple):
@@ -36,8 +42,22 @@ class Traits(NamedTuple):
         return self.documents * self.distinct_words
 
     @property
-    def smallness(self) -> float:
+    def many_classes(self) -> bool:
+        return self.classes > MANY_CLASSES
+
+    # Each of the next three runs from 1, where its name is true, to 0.
+
+    @property
+    def small(self) -> float:
         return _fade(self.size / LARGE_CORPUS)
+
+    @property
+    def short(self) -> float:
+        return _fade(self.distinct_words / LONG_DOCUMENT)
+
+    @property
+    def few_classes(self) -> float:
+        return _fade(self.classes / MANY_CLASSES)
 
 
 def _fade(x: float) -> float:
@@ -61,33 +81,40 @@ def shapes_limit(preset: str) -> int:
     return LARGE_CORPUS if preset == "accurate" else 0
 
 
-def feature_defaults(preset: str, traits: Traits, text: Any, typed: Typed | None = None) -> Typed:
+def feature_defaults(preset: str, traits: Traits, text: TextOptions, typed: Typed) -> Typed:
     """The preset's feature options. They suit every classifier, so that `vectorize` needs to know none."""
     if preset != "accurate":
         return {}
     least = max(2, round(math.sqrt(traits.size / 1_500_000)))  # keeps the model of a huge corpus in bounds
-    extra = EXTRA_WEIGHT * traits.smallness
-    rivalry = 0 if traits.multilabel else 1 - 2 / max(2, traits.classes)
-    faded = 0 if "char_ngrams" in (typed or {}) else round(extra, 2)
+    chars = round(EXTRA_WEIGHT * traits.small * max(traits.short, traits.few_classes), 2)
+    shapes = SHAPE_WEIGHT * traits.small * _fade(2 * traits.classes / MANY_CLASSES)
     return {
         **counting_defaults(preset),
         "idf": "smooth",
         "min_df": max(1, least - 2),
         "ngram_min_df": least,
-        "char_ngrams": "2-4" if faded else "none",
-        "char_weight": faded or EXTRA_WEIGHT,
-        "shape_weight": round(extra / 2, 2) if getattr(text, "keeps_shapes", False) else 0,
-        "pair_weight": round(extra * rivalry * _fade(traits.distinct_words / LONG_DOCUMENT), 2),
+        "char_ngrams": "2-4" if chars else "none",
+        "char_weight": chars if chars and "char_ngrams" not in typed else EXTRA_WEIGHT,
+        "shape_weight": round(shapes, 2) if text.keeps_shapes else 0,
+        "pair_weight": round(EXTRA_WEIGHT * traits.small * _use_of_pairs(traits), 2),
     }
+
+
+def _use_of_pairs(traits: Traits) -> float:
+    """From 0 to 1. Pairs tell rival classes of short texts apart, given enough texts for them to recur."""
+    rivalry = 0 if traits.multilabel else 1 - 2 / max(2, traits.classes)
+    return rivalry * traits.few_classes * traits.short * _fade(FEW_DOCUMENTS / max(1, traits.documents))
 
 
 def solver_defaults(traits: Traits, cost: float = 1.0) -> Typed:
     """What `accurate` sets for the linear solver. `cost` multiplies -C."""
+    among_few = 0.4 if traits.multilabel else 0.5 if traits.classes == 2 else 1.0
+    among_many = (traits.classes / max(1, traits.documents)) ** 0.25
     return {
-        "C": cost * (0.4 if traits.multilabel else 0.5 if traits.classes == 2 else 1.0),
+        "C": round(cost * (among_many + (among_few - among_many) * traits.few_classes), 2),
         "class_scaling": _class_scaling(traits),
         "class_weight": "sqrt" if traits.multilabel or traits.classes > 2 else "none",
-        "tolerance": round(0.1 - 0.05 * traits.smallness, 2),
+        "tolerance": round(0.1 - 0.05 * traits.small * traits.few_classes, 2),
         "precision": "compact",
     }
 
@@ -99,5 +126,7 @@ def distance_defaults(traits: Traits) -> Typed:
 
 def _class_scaling(traits: Traits) -> float:
     """The strength of --class-scaling: less with many classes and short texts, where ratios are noisy."""
-    words = max(1.0, traits.distinct_words)
-    return round(0.9 * words / (words + max(0, traits.classes - 2)), 2)
+    if traits.classes == 2:
+        return 0.9
+    crowding = traits.classes / (4 * max(1.0, traits.distinct_words))
+    return round(max(0.6 / (1 + crowding**2), 0.1 if traits.multilabel else 0), 2)

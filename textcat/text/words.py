@@ -173,7 +173,3 @@ def fold_text(text: str, options: TextOptions) -> str:
 def split_words(text: str, options: TextOptions) -> list[str]:
     """The folded, unstemmed words in order, stop words too. In a script without spaces, the characters."""
     return split_unspaced(fold_text(text, options), pairs=False).split()
-
-
-def words(text: str, language: str) -> list[str]:
-    return split_words(text, TextOptions(language, punctuation="none"))
