@@ -68,10 +68,10 @@ def test_label_columns_can_be_left_unread(cli, model):
         assert row["label"] == "football" and "truth" not in row
 
 
-def test_a_guessed_label_column_in_class_folders_is_named(cli):
+def test_a_guessed_label_column_in_class_folders_is_refused(cli):
     for folder in "spam", "ham":
         write(cli, f"mail/{folder}/1.json", json.dumps({"text": "hello", "tags": ["inbox"]}))
-    assert "'tags'" in cli("inspect", "mail").err
+    assert "'tags'" in cli.fails("inspect", "mail")
     done = cli("preprocess", "mail", "--label-column", "none")
     assert [json.loads(line)["labels"] for line in done.out.splitlines()] == [["ham"], ["spam"]]
     assert not done.err
@@ -83,7 +83,7 @@ def test_a_split_never_becomes_two_classes_or_one_silent_corpus(cli):
         write(cli, f"tables/{part}.csv", NOTES)
     assert "tree/train" in cli.fails("preprocess", "tree")
     cli("preprocess", "tree", "-o", "clean")
-    assert "train.csv and test.csv" in cli("inspect", "tables").err
+    assert "tables/train.csv or tables/test.csv" in cli.fails("inspect", "tables")
 
 
 def test_split_keeps_every_column_beside_outside_labels(cli):

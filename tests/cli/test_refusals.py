@@ -9,7 +9,7 @@ def cli(module_cli, sample):
     (folder / "empty").mkdir()
     (folder / "latin.jsonl").write_bytes(b'{"text": "caf\xe9", "label": "a"}\n')
     module_cli.corpus("one-class.jsonl", ["whale", "ship"], ["a", "a"])
-    module_cli.corpus("unlabelled.jsonl", ["whale", "ship", "sea"], ["a", "b", []])
+    module_cli.corpus("unlabelled.jsonl", ["whale", "ship", "sea"])
     module_cli("train", sample, "-o", "model")
     module_cli("vectorize", sample, "-o", "matrix.npz")
     return module_cli
@@ -23,7 +23,7 @@ def cli(module_cli, sample):
         ("vectorize empty", "no documents"),
         ("cluster empty", "no documents"),
         ("train one-class.jsonl", "one class"),
-        ("train unlabelled.jsonl", "1 of 3 documents without a label ('d2')"),
+        ("train unlabelled.jsonl", "every document is without a label"),
         ("train latin.jsonl", "--encoding"),
         ("train model", "model"),
         ("predict matrix.npz one-class.jsonl", "not a textcat model"),
@@ -70,9 +70,10 @@ def test_wrong_usage(cli, sample, arguments, named):
 
 def test_an_output_may_not_be_an_input(cli, sample):
     assert "is the input" in cli.fails("predict", "model", sample, "-o", "model")
-    assert "is the input" in cli.fails("train", "matrix.npz", "-o", "matrix.npz")
-    (cli.folder / "stop.txt").write_text("the\n")
-    assert "is the input" in cli.fails("train", sample, "--stop-words", "stop.txt", "-o", "stop.txt")
+    assert "is the input" in cli.fails("vectorize", sample, "--like", "matrix.npz", "-o", "matrix.npz")
+    (cli.folder / "stop").write_text("the\n")
+    for option in "--stop-words", "--classes", "--unlabelled":
+        assert "is the input" in cli.fails("train", sample, option, "stop", "-o", "stop")
 
 
 def test_a_class_of_one_document_is_named(cli):

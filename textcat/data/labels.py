@@ -32,7 +32,7 @@ def spelling_key(label: str) -> str:
 def label_words(label: str) -> str:
     """A label as plain words: `card_lost` and `CardLost` give "card lost". Empty for a number or a code."""
     words = re.findall(r"[^\W_]+[+#]*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))
-    return " ".join(words).lower() if any(word.isalpha() and len(word.encode()) > 1 for word in words) else ""
+    return " ".join(words).lower() if any(_is_word(word) for word in words) else ""
 
 
 def unify_spellings(labels: Sequence[Labels], name: str, known: Collection[str] = ()) -> Sequence[Labels]:
@@ -83,3 +83,7 @@ def _parts(label: str, joiner: str) -> set[str]:
 def _is_joined(parts: set[str], joiner: str, keys: set[str]) -> bool:
     """Names hold spaces and commas too, so there every part must be a label. For the rest, one will do."""
     return len(parts) > 1 and (parts <= keys if joiner in " ," else not parts.isdisjoint(keys))
+
+
+def _is_word(word: str) -> bool:
+    return word.rstrip("+#").isalpha() and len(word.encode()) > 1
