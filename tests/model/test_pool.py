@@ -131,7 +131,7 @@ def test_labels_outweigh_descriptions():
 def test_descriptions_through_an_encoder_and_a_matrix(cli):
     make_encoder(cli.folder / "tiny")
     cli.corpus("pool.jsonl", topic_texts(90)[0])
-    (cli.folder / "classes").write_text("sea: reef\nfood: stew\nsky: nebula\n")
+    (cli.folder / "classes").write_text("sea: reef, tide, ship\nfood: stew\nsky: nebula\n")
     cli("train", "pool.jsonl", "--classes", "classes", "--encoder", "tiny", "-o", "a")
     cli.shell("textcat vectorize pool.jsonl --encoder tiny | textcat train --classes classes -o b")
     texts, truth = topic_texts(30, seed=1)

@@ -24,6 +24,8 @@ from textcat.runtime.parallel import parallel_map, spans
 
 GAMMA = 3.0
 RIDGE = 0.05
+LOOSE_RIDGE = 10.0
+"""For classes that have only a name and a description. A close fit would not carry over to documents."""
 MOST_LANDMARKS = 3072
 FEWEST_IN_LANDMARK = 3
 _LINEAR = GAMMA * math.exp(-GAMMA)
@@ -61,9 +63,9 @@ class KernelRidge:
                 total += addend
         mean /= len(vectors)
         gram -= np.outer(len(vectors) * mean, mean)
-        count = len(landmarks)
-        gram[:count, :count] += RIDGE * _features(landmarks, landmarks)[:, :count]
-        gram[np.diag_indices_from(gram)] += RIDGE * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
+        count, ridge = len(landmarks), RIDGE if targets.sizes.max() > 2 else LOOSE_RIDGE
+        gram[:count, :count] += ridge * _features(landmarks, landmarks)[:, :count]
+        gram[np.diag_indices_from(gram)] += ridge * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
         weights = np.linalg.solve(gram, moments - np.outer(mean, targets.sizes))
         bias = targets.sizes / len(vectors) - (mean + centre) @ weights
         return KernelRidge(landmarks, weights.astype(np.float32), bias.astype(np.float32))

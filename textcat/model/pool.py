@@ -54,6 +54,8 @@ class Pool:
     def guess(self, known: Index) -> tuple[Dataset, F32x2]:
         """The labelled documents `known`, and every document's scores from a fit on those alone."""
         training, counts = self.dataset.take(known), self.dataset.counts
+        every_word = replace(training.features, min_df=1)
+        training = replace(training, recipe=replace(training.recipe, features=every_word))
         fold = FittedFold(training, counts, self.seed)
         scores = standardised(fold.scores(self.options))
         if fold.vector_scores is not None:

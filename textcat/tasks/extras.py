@@ -73,8 +73,8 @@ def describe_classes(classes: Sequence[tuple[str, str]], place: str) -> list[Doc
     for name, description in classes:
         if not name:
             raise InputError(f"{place}: the description {description.strip()!r} has no name before it")
-        texts[name] = f"{texts.get(name, label_words(name))} {description.strip()}".strip()
-    if wordless := [name for name, text in texts.items() if not text]:
+        texts[name] = f"{texts.get(name, label_words(name) or name)} {description.strip()}".strip()
+    if wordless := [name for name, text in texts.items() if not any(map(str.isalpha, text))]:
         raise InputError(
             f"{place}: the name {wordless[0]!r} says nothing; describe it, as {wordless[0]}: WORDS"
         )
