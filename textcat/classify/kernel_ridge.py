@@ -67,6 +67,7 @@ class KernelRidge:
         gram[:count, :count] += ridge * _features(landmarks, landmarks)[:, :count]
         gram[np.diag_indices_from(gram)] += ridge * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
         weights = np.linalg.solve(gram, moments - np.outer(mean, targets.sizes))
+        weights *= 1 + ridge  # so that a loose fit gives scores of the usual size
         bias = targets.sizes / len(vectors) - (mean + centre) @ weights
         return KernelRidge(landmarks, weights.astype(np.float32), bias.astype(np.float32))
 

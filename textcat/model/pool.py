@@ -21,6 +21,8 @@ from textcat.runtime.native.kernel import F32x2
 
 MOST_CELLS = 1 << 25
 """Documents times classes. A larger pool is sampled."""
+DESCRIBED_SHARE = 0.9
+"""The encoder's share of a score where there are only descriptions, whose few words most documents lack."""
 _KEPT_AMONG_LABELS = 0.3
 """What a document with several labels takes from its neighbours."""
 
@@ -59,7 +61,8 @@ class Pool:
         fold = FittedFold(training, counts, self.seed)
         scores = standardised(fold.scores(self.options))
         if fold.vector_scores is not None:
-            scores = (1 - USUAL_SHARE) * scores + USUAL_SHARE * standardised(fold.vector_scores)
+            share = USUAL_SHARE if len(training.examples) else DESCRIBED_SHARE
+            scores = (1 - share) * scores + share * standardised(fold.vector_scores)
         described = training.counts.targets.members.take(training.examples).doc_freq == 0
         if described.any():  # a description gives lower scores than examples do, and each on its own scale
             means, spreads = scores.mean(axis=0), scores.std(axis=0).clip(1e-6)

@@ -11,7 +11,7 @@ import numpy as np
 from textcat.model.calibrate import ENOUGH_HELD_OUT, Calibrated, calibrate
 from textcat.model.dataset import Dataset
 from textcat.model.folds import Fold, stratified_folds
-from textcat.model.pool import Pool
+from textcat.model.pool import DESCRIBED_SHARE, Pool
 from textcat.notices import log, plural
 from textcat.numeric.duplicates import copy_groups
 from textcat.options.classifier import ClassifierOptions
@@ -52,10 +52,10 @@ def settle_training_set(
         together = len(dataset.counts.matrix.data) < _TOO_MANY_FOR_TWO_FITS
         return TrainingSet(dataset, options, alongside(calibration) if together else calibration, dataset)
     known = dataset.take(dataset.labelled_rows)
-    folds = _folds(known, seed)
-    plain = TrainingSet(
-        known, options, cache(alongside(partial(calibrate, known, options, seed, folds))), known
-    )
+    folds, alone = _folds(known, seed), options
+    if known.features.encodes and not len(known.examples) and options.encoder_share is None:
+        alone = replace(options, encoder_share=DESCRIBED_SHARE)
+    plain = TrainingSet(known, alone, cache(alongside(partial(calibrate, known, alone, seed, folds))), known)
     pool = Pool.of(dataset, options, seed) if len(dataset.unlabelled_rows) else None
     settled = _with_pool(plain, pool, folds, own_cost=own_cost) if pool and pool.size else plain
     log.info("%s", _summary(dataset, settled, bool(pool and pool.size)))
@@ -64,7 +64,7 @@ def settle_training_set(
 
 def _with_pool(plain: TrainingSet, pool: Pool, folds: list[Fold], *, own_cost: bool) -> TrainingSet:
     """The training set with the pool in it, or `plain` if held-out labels say that this would not help."""
-    known, options, before = plain.dataset, plain.options, plain.calibration()
+    known, options, before = plain.dataset, pool.options, plain.calibration()
     errors = _errors(known, before)
     if len(before.rows) and not _beats_chance(known, len(before.rows), errors):
         return plain
