@@ -35,7 +35,7 @@ def test_ridge_agrees_with_its_kernel_written_out():
     alphas = np.linalg.solve(
         kernel(vectors, vectors) + kernel_ridge.RIDGE * np.eye(90), targets.members.to_dense()
     )
-    expected = 1 / 3 + (kernel(new, vectors) @ alphas - 1 / 3) * (1 + kernel_ridge.RIDGE)
+    expected = kernel(new, vectors) @ alphas
     assert np.sinh(ridge.scores(new)) / 3 == pytest.approx(expected, abs=2e-3)
 
 

@@ -14,18 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textcat.data.counts import Counts, Targets
-from textcat.data.rows import unit_rows
+from textcat.data.rows import Rows, unit_rows
 from textcat.data.sparse import ROWS_PER_TASK
 from textcat.data.state import State, array
-from textcat.numeric.groups import members_of
+from textcat.numeric.groups import members_of, nearest_centre
 from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F32x2
 from textcat.runtime.parallel import parallel_map, spans
 
 GAMMA = 3.0
 RIDGE = 0.05
-LOOSE_RIDGE = 10.0
-"""For classes that have only a name and a description. A close fit would not carry over to documents."""
 MOST_LANDMARKS = 3072
 FEWEST_IN_LANDMARK = 3
 _LINEAR = GAMMA * math.exp(-GAMMA)
@@ -41,7 +39,11 @@ class KernelRidge:
 
     @staticmethod
     def fit(vectors: F32x2, targets: Targets, seed: int) -> "KernelRidge":
+        """Fit the classes. If they have only a name and a description each, score by the cosine to those."""
         landmarks, members = _landmarks(vectors, targets, seed), targets.members
+        if targets.sizes.max() <= 2:
+            centres = nearest_centre(Rows.of(vectors), members)
+            return KernelRidge(landmarks[:0], centres.weights.astype(np.float32), centres.bias)
         centre = _features(vectors[:: -(-len(vectors) // 256)], landmarks).mean(axis=0)
 
         def sums(span: tuple[int, int]) -> tuple[F32x2, F32x2, F32]:
@@ -63,11 +65,10 @@ class KernelRidge:
                 total += addend
         mean /= len(vectors)
         gram -= np.outer(len(vectors) * mean, mean)
-        count, ridge = len(landmarks), RIDGE if targets.sizes.max() > 2 else LOOSE_RIDGE
-        gram[:count, :count] += ridge * _features(landmarks, landmarks)[:, :count]
-        gram[np.diag_indices_from(gram)] += ridge * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
+        count = len(landmarks)
+        gram[:count, :count] += RIDGE * _features(landmarks, landmarks)[:, :count]
+        gram[np.diag_indices_from(gram)] += RIDGE * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
         weights = np.linalg.solve(gram, moments - np.outer(mean, targets.sizes))
-        weights *= 1 + ridge  # so that a loose fit gives scores of the usual size
         bias = targets.sizes / len(vectors) - (mean + centre) @ weights
         return KernelRidge(landmarks, weights.astype(np.float32), bias.astype(np.float32))
 
