@@ -6,7 +6,7 @@ from textcat.runtime.memory import zeroed
 from textcat.runtime.native.kernel import I32, I64, I32x2, inline, kernel
 from textcat.runtime.native.primitives import prefetch, slot_of
 
-_AHEAD = 12
+_AHEAD = 24
 
 
 class PairTable:

@@ -41,7 +41,8 @@ def _with_exceptions(stem: Stem) -> Stem:
         long = max(map(len, words), default=0) > LONGEST_STEMMED
         stems = stem([word if len(word) <= LONGEST_STEMMED else "" for word in words] if long else words)
         return [
-            short if short and not is_symbol(word) else word for short, word in zip(stems, words, strict=True)
+            short if short and (word.isalnum() or not is_symbol(word)) else word
+            for short, word in zip(stems, words, strict=True)
         ]
 
     return stem_or_keep
