@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textcat.classify.rules import DEEPEST, Match, parse_rules
-from textcat.errors import InputError
+from textcat.errors import InputError, UsageError
+from textcat.model.rules import rules_in_front
 from textcat.options.text import TextOptions
 from textcat.text.words import split_words
 
@@ -158,3 +159,12 @@ def test_rules_go_before_the_model(cli, sample):
     cli("train", sample, "--rules", "first.rules", "-o", "model.joblib")
     rows = cli.rows("predict", "model.joblib", stdin="URGENT telescope stars\ntelescope stars galaxy\n")
     assert [row["label"] for row in rows] == ["alarm", "astronomy"]
+
+
+def test_rules_in_front_of_a_classifier_must_leave_it_something(tmp_path):
+    path = tmp_path / "first.rules"
+    path.write_text(source := 'if "a" then x else if "b" then y')
+    assert rules_in_front(str(path)) == source
+    path.write_text(source + " else z")
+    with pytest.raises(UsageError, match="would leave no document to the classifier"):
+        rules_in_front(str(path))

@@ -68,6 +68,10 @@ class Rules:
         """Every label that a rule can give, in the order of first mention."""
         return list(dict.fromkeys(rule.label for rule in self.rules))
 
+    @property
+    def ends_in_else(self) -> bool:
+        return self.rules[-1].holds is _always
+
     def match(self, words: list[str], text: str) -> Match | None:
         subject = Subject(words, text)
         return next((Match(rule.label, rule.text) for rule in self.rules if rule.holds(subject)), None)
@@ -76,6 +80,10 @@ class Rules:
 def parse_rules(source: str, name: str, split: Callable[[str], list[str]]) -> Rules:
     """Parse `source`, called `name` in errors. `split` must be what gives `Rules.match` its words."""
     return Rules(tuple(_Parser(source, name, split).rules()))
+
+
+def _always(_: Subject) -> bool:
+    return True
 
 
 def word_share(phrase: list[str]) -> Share:
@@ -138,7 +146,7 @@ class _Parser:
                 self._expect(r"then\b", "'then', '&' or '|'")
                 yield self._conclude(condition)
             elif otherwise:
-                yield self._conclude(lambda _: True)
+                yield self._conclude(_always)
                 self._expect(r"\Z", "nothing after 'else', which takes every document that is left")
             else:
                 self._expected("'if' or 'else' (a label with spaces needs quotes)")

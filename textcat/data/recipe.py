@@ -36,7 +36,9 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if self.features and self.features.shape_weight and not (self.text and self.text.keeps_shapes):
-            raise UsageError("--shape-weight needs raw text, or text preprocessed with --punctuation shape")
+            raise UsageError(
+                "--shape-weight needs the shapes of raw text; give --punctuation shape to the first stage"
+            )
 
     def settings(self) -> dict[Option, Any]:
         """Every option that is settled, with its value."""

@@ -39,3 +39,14 @@ def rules_alone(path: str | None, typed: Typed, sample: Documents | MatrixInput 
     model = RuleModel(recipe, source, path)
     _ = model.parsed  # a syntax error shows now, and not in predict
     return model
+
+
+def rules_in_front(path: str) -> str:
+    """Read and check rules that are to answer before a classifier. Returns their text."""
+    model = rules_alone(path, {})
+    if model.parsed.ends_in_else:
+        raise UsageError(
+            f"{path} ends in 'else', which would leave no document to the classifier; "
+            "remove it, or give --classifier rules"
+        )
+    return model.source
