@@ -47,7 +47,7 @@ class Pool:
         unlabelled, room = unlabelled[useful[len(labelled) :]], MOST_CELLS // len(counts.targets.classes)
         rows = np.concatenate([labelled, np.sort(np.random.default_rng(seed).permutation(unlabelled)[:room])])
         whole = dataset.take(rows)
-        return Pool(whole, rows, len(labelled), Spreader.of(*_rows(whole, seed), seed), options, seed)
+        return Pool(whole, rows, len(labelled), Spreader.of(*pool_rows(whole, seed), seed), options, seed)
 
     @property
     def size(self) -> int:
@@ -109,7 +109,7 @@ class Pool:
         return [tuple(targets.classes[n] for n in np.flatnonzero(row)) or NO_LABEL for row in chosen]
 
 
-def _rows(dataset: Dataset, seed: int) -> tuple[Rows, Rows]:
+def pool_rows(dataset: Dataset, seed: int) -> tuple[Rows, Rows]:
     """The documents by their words alone, for class centres, and with their n-grams, for neighbours.
 
     Both have any encoder's vectors. Neither knows a label, or punctuation, which links unrelated documents.
