@@ -8,6 +8,7 @@ from textcat.classify.blend import Blend
 from textcat.classify.classifier import Classifier
 from textcat.data.recipe import Recipe
 from textcat.errors import UsageError
+from textcat.features.space import Fitted
 from textcat.model.calibrate import Calibrated
 from textcat.model.dataset import Dataset
 from textcat.model.fingerprints import TrainingSample
@@ -42,6 +43,11 @@ def recipe_for(dataset: Dataset, typed: Typed) -> Recipe:
 
 def train(dataset: Dataset, typed: Typed, seed: int) -> ClassifierModel:
     """Fit a classifier with the typed options, and the preset's for the rest."""
+    return fit_model(dataset, typed, seed)[0]
+
+
+def fit_model(dataset: Dataset, typed: Typed, seed: int) -> tuple[ClassifierModel, Fitted]:
+    """As `train`, with what brings other rows of the dataset's counts into the model's vocabulary."""
     dataset.require_labels()
     recipe = recipe_for(dataset, typed)
     assert recipe.classifier is not None
@@ -57,7 +63,8 @@ def train(dataset: Dataset, typed: Typed, seed: int) -> ClassifierModel:
     if known is not None:
         _warn_of_weak_classes(known, calibrated, options)
     scorer = Classifier(training.counts.targets.classes, estimator, calibrated.curve)
-    return ClassifierModel(replace(recipe, classifier=options), fitted.space, scorer, training_sample=sample)
+    model = ClassifierModel(replace(recipe, classifier=options), fitted.space, scorer, training_sample=sample)
+    return model, fitted
 
 
 def _warn_of_weak_classes(known: Dataset, calibrated: Calibrated, options: ClassifierOptions) -> None:
