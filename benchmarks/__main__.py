@@ -1,4 +1,4 @@
-"""Time textcat beside scikit-learn, fastText and Vowpal Wabbit, as whole processes in one run."""
+"""Time textcat beside scikit-learn, fastText and other tools, as whole processes in one run."""
 
 import argparse
 import re

@@ -7,7 +7,7 @@ from benchmarks.fortunes import FOLDERS
 from benchmarks.inputs import MILLION, SAMPLE
 from benchmarks.jobs import CLASSIFIERS, CLUSTERINGS, COMMANDS, FORMATS, ON_REPRESENTATIONS, REPRESENTATIONS
 
-TIME_LIMITS = {"small": 60, "usual": 90, "tenfold": 90, "million": 3600}
+TIME_LIMITS = {"small": 60, "usual": 90, "tenfold": 90, "large": 1200, "million": 3600}
 """Each size, and the seconds that a contender gets."""
 
 
@@ -33,6 +33,8 @@ CASES = [  # a case that is named twice runs once
     *each(["classify-chars"], "gnad-de thucnews-zh sib-ru sib-ja sib-hi sib-th sib-ar"),
     *each(["classify-all", "classify-chars", "cluster", "vectorize"], " ".join(FOLDERS)),
     *each(["multilabel"], "reuters cooking"),
+    *each(["many-labels"], "librarian-fi"),
+    *each(["many-labels"], "yso-4k yso-25k", "large"),
     *each(["vectorize", "csv-overhead", "folder-overhead"], "imdb"),
     *each(["predict-one", "preprocess", "files", "pipes", "rules"], "20ng"),
     *each(["predict", "vectorize-pairs", "evaluate", "report", "folds", "folds-accurate", "tune"], "ohsumed"),

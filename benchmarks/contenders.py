@@ -1,6 +1,7 @@
 """How each tool is asked to do a job. `inputs.py` explains the placeholders.
 
-Answers written to `out.tsv` are scored. A figure written to `seconds.txt` replaces the wall time.
+Answers written to `out.tsv` are scored, and so are five labels a document in `ranked.tsv`.
+A figure written to `seconds.txt` replaces the wall time.
 """
 
 import shutil
@@ -22,6 +23,7 @@ class Contender:
 
 SCIKIT = "python -m benchmarks.peers.scikit"
 PREPARE = "python -m benchmarks.peers.prepare"
+TREES = "python -m benchmarks.peers.label_trees"
 LATENCY = "python -m benchmarks.latency {test_txt}"
 VW = "python -m vowpalwabbit --quiet"
 
@@ -77,11 +79,17 @@ VOWPAL_WABBIT = Contender(
     after=(f"{PREPARE} vw answers",),
 )
 
+LABEL_TREES = tuple(
+    Contender(name, (f"{TREES} {name.lower()} train {{train}}", f"{TREES} {name.lower()} predict {{test}}"))
+    for name in ("Omikuji", "napkinXC")
+)
+
 
 def how_to_install(contender: Contender) -> str | None:
     """What to do about a peer that is missing; None if it is there."""
     if contender.name == FASTTEXT.name and not shutil.which("fasttext"):
         return "apt-get install fasttext, or brew install fasttext"
-    if contender.name == VOWPAL_WABBIT.name and not find_spec("vowpalwabbit"):
-        return "pip install vowpalwabbit"
+    package = contender.name.lower().replace(" ", "")
+    if contender.name in [peer.name for peer in (VOWPAL_WABBIT, *LABEL_TREES)] and not find_spec(package):
+        return f"pip install {package}"
     return None

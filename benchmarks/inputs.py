@@ -55,7 +55,7 @@ class Inputs:
 
     @property
     def _is_usual(self) -> bool:
-        return self._size == "usual" and self._corpus not in (SAMPLE, *fortunes.FOLDERS)
+        return self._size in ("usual", "large") and self._corpus not in (SAMPLE, *fortunes.FOLDERS)
 
     def _usual(self, corpus: str) -> "Inputs":
         return Inputs(self._data, self._scratch, corpus, "usual")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.contenders import Contender
 from benchmarks.inputs import Inputs
-from benchmarks.quality import quality
+from benchmarks.quality import precisions, quality
 
 HERE = Path(__file__).resolve().parent
 ENVIRONMENT = {
@@ -29,7 +29,7 @@ class Result:
     """None if it failed. When `over_limit`, the limit."""
     megabytes: float | None = None
     metric: str | None = None
-    score: float | None = None
+    scores: tuple[float, ...] = ()
     over_limit: bool = False
     failure: str | None = None
 
@@ -61,9 +61,10 @@ def _run_once(contender: Contender, inputs: Inputs, folder: Path, limit: float) 
     _run_untimed(contender.after, inputs, folder, limit)
     if (own_figure := folder / "seconds.txt").exists():
         seconds = float(own_figure.read_text())
-    answers = folder / "out.tsv"
-    metric, score = quality(answers) if answers.exists() else (None, None)
-    return Result(seconds, peak / 1e6, metric, score)
+    for name, judge in ("out.tsv", quality), ("ranked.tsv", precisions):
+        if (folder / name).exists():
+            return Result(seconds, peak / 1e6, *judge(folder / name))
+    return Result(seconds, peak / 1e6)
 
 
 def _run_untimed(commands: tuple[str, ...], inputs: Inputs, folder: Path, limit: float) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from benchmarks.cases import Case
 from benchmarks.measure import Result
 
-_PACKAGES = ("textcat-cli", "numpy", "scipy", "scikit-learn", "vowpalwabbit")
+_PACKAGES = ("textcat-cli", "numpy", "scipy", "scikit-learn", "vowpalwabbit", "omikuji", "napkinxc")
 
 
 class Comparison(NamedTuple):
@@ -48,7 +48,7 @@ def time_cell(result: Result) -> str:
 
 def _cells(result: Result) -> list[str]:
     memory = "" if result.megabytes is None else f"{result.megabytes:,.0f}"
-    return [time_cell(result), memory, "" if result.score is None else f"{result.score:.3f}"]
+    return [time_cell(result), memory, " / ".join(f"{score:.3f}" for score in result.scores)]
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

@@ -72,10 +72,10 @@ def few_labels_and_clusters(name: str, inputs: Inputs, draws: list[Path]) -> tup
     space = "--representation csa"
     if name != "csa":
         vectorize = f"textcat vectorize {{train}} {{encoding}} --representation {name} -o {matrix}"
-        nmi = f"{run(textcat(vectorize, f'textcat cluster {matrix} -k {{k}} -o out.tsv'), inputs).score:.2f}"
+        nmi = f"{run(textcat(vectorize, f'textcat cluster {matrix} -k {{k}} -o out.tsv'), inputs).scores[0]:.2f}"
         space = f"--like {matrix}"
     trainings = [f"textcat vectorize {few} {space} | textcat train -o model.joblib" for few in draws]
-    accuracy = statistics.mean(run(textcat(training, PREDICT), inputs).score or 0 for training in trainings)
+    accuracy = statistics.mean(run(textcat(training, PREDICT), inputs).scores[0] for training in trainings)
     return f"{100 * accuracy:.1f}", nmi
 
 
@@ -88,7 +88,7 @@ def compare_representations(corpora: Iterable[tuple[str, Inputs]]) -> None:
                 run(textcat(f"{TRAIN} --representation {each}", PREDICT), inputs)
                 for each in ([name] if name == "bow" else [name, f"bow+{name}"])
             )
-            accuracies = [f"{100 * (each.score or 0):.1f}" for each in (alone, *joined)]
+            accuracies = [f"{100 * each.scores[0]:.1f}" for each in (alone, *joined)]
             costs = f"{alone.seconds:.1f}", f"{alone.megabytes:.0f}"
             few = few_labels_and_clusters(name, inputs, draws)
             show(corpus * (name == "bow"), f"`{name}`", *[*accuracies, ""][:2], *few, *costs)
