@@ -172,7 +172,9 @@ JOBS = {
     "classify-all": job(textcat_classifier(), STRONG, DEFAULT, FASTTEXT, VOWPAL_WABBIT),
     "classify-chars": job(textcat_classifier(), CHARS, DEFAULT),
     "multilabel": job(textcat_classifier(), scikit_classifier("one against the rest", "log one-vs-rest")),
-    "many-labels": job(textcat(TRAIN, "textcat predict model.joblib {test} --top 5 -o ranked.tsv"), *LABEL_TREES),
+    "many-labels": job(
+        textcat(TRAIN, "textcat predict model.joblib {test} --top 5 -o ranked.tsv"), *LABEL_TREES
+    ),
     "train": job(textcat_classifier().only_training(), STRONG.only_training()),
     "tune": job(textcat_classifier("--tune"), scikit_classifier("GridSearchCV", "strong svm --search")),
     "rules": job(

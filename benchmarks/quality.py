@@ -19,7 +19,8 @@ def _label_lists(columns: dict[str, tuple[str, ...]]) -> list[list[list[str]]]:
 def precisions(path: Path) -> tuple[str, tuple[float, ...]]:
     pairs = list(zip(*_label_lists(_columns(path)), strict=True))
     return "precision at 1 / 3 / 5", tuple(
-        sum(len(set(truths) & set(labels[:k])) for truths, labels in pairs) / k / len(pairs) for k in (1, 3, 5)
+        sum(len(set(truths) & set(labels[:k])) for truths, labels in pairs) / k / len(pairs)
+        for k in (1, 3, 5)
     )
 
 

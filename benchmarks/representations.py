@@ -72,7 +72,8 @@ def few_labels_and_clusters(name: str, inputs: Inputs, draws: list[Path]) -> tup
     space = "--representation csa"
     if name != "csa":
         vectorize = f"textcat vectorize {{train}} {{encoding}} --representation {name} -o {matrix}"
-        nmi = f"{run(textcat(vectorize, f'textcat cluster {matrix} -k {{k}} -o out.tsv'), inputs).scores[0]:.2f}"
+        clustered = run(textcat(vectorize, f"textcat cluster {matrix} -k {{k}} -o out.tsv"), inputs)
+        nmi = f"{clustered.scores[0]:.2f}"
         space = f"--like {matrix}"
     trainings = [f"textcat vectorize {few} {space} | textcat train -o model.joblib" for few in draws]
     accuracy = statistics.mean(run(textcat(training, PREDICT), inputs).scores[0] for training in trainings)

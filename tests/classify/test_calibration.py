@@ -5,6 +5,7 @@ import pytest
 
 import textcat
 from textcat.classify.calibration import Softmax
+from textcat.data.scores import Decisions
 
 
 def noisy_corpus(seed, documents, classes=4):
@@ -40,7 +41,7 @@ def test_supervised_weights_do_not_make_a_model_sure_of_noise():
 def test_the_true_sharpness_is_found():
     random = np.random.default_rng(0)
     scores = random.normal(size=(20_000, 6)).astype(np.float32)
-    fitted = Softmax.fit(scores, (2.5 * scores + random.gumbel(size=scores.shape)).argmax(axis=1))
+    fitted = Softmax.fit(Decisions(scores), (2.5 * scores + random.gumbel(size=scores.shape)).argmax(axis=1))
     assert (fitted.sharpness, fitted.damping) == pytest.approx((2.5, 0), abs=0.1)
 
 

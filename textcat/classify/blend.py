@@ -12,7 +12,7 @@ from textcat.classify.estimator import Estimator
 from textcat.classify.kernel_ridge import KernelRidge
 from textcat.data.counts import Targets
 from textcat.data.rows import Rows, reciprocal
-from textcat.data.scores import Reason
+from textcat.data.scores import Decisions, Reason
 from textcat.data.sparse import Csr, Index
 from textcat.data.state import State, array, require
 from textcat.options.classifier import ClassifierOptions
@@ -64,13 +64,13 @@ class Mix(NamedTuple):
             (1 - share) * word_scale, share * vector_scale, rarity * np.float32(shift / sharpness), share
         )
 
-    def apply(self, words: F32x2, vectors: F32x2 | None) -> F32x2:
-        """A class that scores -inf by its words stays at that."""
-        met = np.isfinite(words)
-        scores = np.where(met, words, np.float32(0)) * np.float32(self.words) + self.offsets
+    def apply(self, words: Decisions, vectors: Decisions | None) -> Decisions:
+        """Mix the scores of every class. One that scores -inf by its words stays at that."""
+        met = np.isfinite(words.values)
+        scores = np.where(met, words.values, np.float32(0)) * np.float32(self.words) + self.offsets
         if vectors is not None:
-            scores += np.where(met, vectors, np.float32(0)) * np.float32(self.vectors)
-        return np.where(met, scores, words)
+            scores += np.where(met, vectors.values, np.float32(0)) * np.float32(self.vectors)
+        return Decisions(np.where(met, scores, words.values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +84,9 @@ class Blend:
     def _words(self, rows: Rows) -> Rows:
         return rows if self.ridge is None else Rows.of(rows.sparse)
 
-    def scores(self, rows: Rows) -> F32x2:
-        vectors = None if self.ridge is None else self.ridge.scores(rows.dense)
-        return self.mix.apply(self.inner.scores(self._words(rows)), vectors)
+    def scores(self, rows: Rows) -> Decisions:
+        vectors = None if self.ridge is None else Decisions(self.ridge.scores(rows.dense))
+        return self.mix.apply(Decisions.of(self.inner.scores(self._words(rows))), vectors)
 
     def reasons(self, rows: Rows, answers: Index, most: int) -> list[list[Reason]]:
         """The method's reasons and, as `MEANING`, how far the vector lifts the answer."""

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.data.scores import Scores
+from textcat.data.scores import Decisions, Scores, membership_table
 from textcat.data.sparse import Csr, Index
 from textcat.data.state import State, array, require
 from textcat.runtime.native.kernel import F32, I32, F32x2
@@ -37,18 +37,21 @@ class Softmax:
     damping: float = 0.0
     threshold = None
 
-    def apply(self, scores: F32x2) -> Scores:
-        odds = _odds(_gaps(scores, self.damping), self.sharpness)
-        return Scores(scores, odds / odds.sum(axis=1, keepdims=True))
+    def apply(self, decisions: Decisions) -> Scores:
+        odds = _odds(_gaps(decisions.values, self.damping), self.sharpness)
+        return Scores(decisions.values, odds / odds.sum(axis=1, keepdims=True), decisions.candidates)
 
     @staticmethod
-    def fit(scores: F32x2, truth: Index) -> "Softmax":
-        """`scores` are held out, and -inf for a class that the scoring model had not met."""
-        usable = np.isfinite(scores[np.arange(len(scores)), truth])
+    def fit(held_out: Decisions, truth: Index) -> "Softmax":
+        scores, documents = held_out.values, np.arange(len(truth))
+        best = scores.argmax(axis=1)
+        if held_out.candidates is None:
+            usable = np.isfinite(scores[documents, truth])
+        else:
+            usable, best = np.full(len(truth), True), held_out.candidates[documents, best]
         if not usable.any():
             return Softmax()
-        right = scores[usable].argmax(axis=1) == truth[usable]
-        scores = without_unmet(scores[usable])
+        right, scores = (best == truth)[usable], without_unmet(held_out).values[usable]
         if not (spread := -float(_gaps(scores, 0).mean())):
             return Softmax()
         fits = []
@@ -69,9 +72,11 @@ class Softmax:
         return Softmax(float(state["sharpness"]), float(state["damping"]))
 
 
-def without_unmet(scores: F32x2) -> F32x2:
+def without_unmet(decisions: Decisions) -> Decisions:
     """Give a class that scores -inf the document's lowest finite score."""
-    return np.maximum(scores, scores.min(axis=1, keepdims=True, where=np.isfinite(scores), initial=np.inf))
+    scores = decisions.values
+    lowest = scores.min(axis=1, keepdims=True, where=np.isfinite(scores), initial=np.inf)
+    return decisions._replace(values=np.maximum(scores, lowest))
 
 
 def _gaps(scores: F32x2, damping: float) -> F32x2:
@@ -113,7 +118,7 @@ def golden_section(function: Callable[[float], float], low: float, high: float) 
     return inner
 
 
-CANDIDATES = 24
+FITTED_LABELS = 24
 """The curve is fitted on each document's best labels, where the decisions fall."""
 _PRIOR = np.array([1.0, 0, 0, 0, 0, 0])
 _FLATTEST = 0.05
@@ -130,30 +135,33 @@ class Thresholds:
     lead: float = 0.0
     threshold: float = 0.5
 
-    def apply(self, scores: F32x2) -> Scores:
+    def apply(self, decisions: Decisions) -> Scores:
+        scores = decisions.values
         logits = np.minimum(scores - self.knot, 0)
         logits *= self.bend
-        logits += scores * self.slopes
-        logits += self.offsets
+        logits += scores * decisions.of_classes(self.slopes)
+        logits += decisions.of_classes(self.offsets)
         logits += self.lead * scores.max(axis=1, keepdims=True)
-        return Scores(logits, _sigmoid(logits))
+        return Scores(logits, _sigmoid(logits), decisions.candidates)
 
     @staticmethod
-    def fit(scores: F32x2, members: Csr, sizes: I32) -> "Thresholds":
-        """`scores` are held out, and -inf for a label that the scoring model had not met."""
-        first = max(0, scores.shape[1] - CANDIDATES)
-        labels = np.argpartition(scores, first, axis=1)[:, first:]
-        best = np.take_along_axis(scores, labels, axis=1).astype(np.float64)
+    def fit(held_out: Decisions, members: Csr, sizes: I32) -> "Thresholds":
+        """`members` are the held-out documents' labels, and `sizes` count each label's documents."""
+        scores, candidates = held_out
+        first = max(0, scores.shape[1] - FITTED_LABELS)
+        columns = np.argpartition(scores, first, axis=1)[:, first:]
+        labels = columns if candidates is None else np.take_along_axis(candidates, columns, axis=1)
+        best = np.take_along_axis(scores, columns, axis=1).astype(np.float64)
         usable = np.isfinite(best)
-        truth = np.take_along_axis(members.to_dense(), labels, axis=1)[usable] > 0
+        truth = membership_table(members, labels)[usable]
         if not truth.any() or not (scale := best[usable].std()):
             return Thresholds(np.ones(len(sizes), np.float32), np.zeros(len(sizes), np.float32))
         commonness = np.log(sizes) - np.log(sizes).mean()
         score, common = best[usable] / scale, commonness[labels[usable]]
         top = np.broadcast_to(best.max(axis=1, keepdims=True), best.shape)[usable] / scale
         knot = np.sort(score[truth])[truth.sum() // 8]
-        columns = [score, score * common, np.minimum(score - knot, 0), top, common, np.ones(len(score))]
-        design = np.stack(columns, axis=1)
+        inputs = [score, score * common, np.minimum(score - knot, 0), top, common, np.ones(len(score))]
+        design = np.stack(inputs, axis=1)
         slope, by_size, bend, lead, *offset = weights = _logistic_fit(design, truth)
         slopes = np.maximum(slope + by_size * commonness, _FLATTEST)  # a higher score never counts against
         return Thresholds(

@@ -1,12 +1,16 @@
 """Nearest centroid: the cosine to each class's normalised sum."""
 
-from textcat.classify.estimator import Training
-from textcat.numeric.groups import nearest_centre
-from textcat.numeric.linear import Linear
+import numpy as np
+
+from textcat.classify.estimator import Estimator, Training
+from textcat.data.rows import Rows
+from textcat.numeric.sparse_linear import SparseLinear, read_linear
+from textcat.numeric.sparse_products import product
 from textcat.options.classifier import ClassifierOptions
 
-from_state = Linear.from_state
+from_state = read_linear
 
 
-def fit(training: Training, _options: ClassifierOptions, _seed: int) -> Linear:
-    return nearest_centre(training.rows, training.targets.members)
+def fit(training: Training, _options: ClassifierOptions, _seed: int) -> Estimator:
+    sums = product(training.targets.members.transpose(), training.rows.to_csr())
+    return training.finish(SparseLinear.of(Rows.of(sums).unit().sparse, np.zeros(len(sums))))

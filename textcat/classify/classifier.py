@@ -10,7 +10,7 @@ from textcat.classify.blend import Blend
 from textcat.classify.calibration import Softmax, Thresholds
 from textcat.classify.estimator import Estimator
 from textcat.data.rows import Rows, reciprocal
-from textcat.data.scores import Reason, Scores
+from textcat.data.scores import Decisions, Reason, Scores
 from textcat.data.sparse import Index
 from textcat.data.state import State, array, require, strings
 from textcat.options.classifier import ClassifierOptions
@@ -27,8 +27,14 @@ class Classifier:
     def threshold(self) -> float | None:
         return self.calibration.threshold
 
+    @property
+    def many_classes(self) -> bool:
+        """Whether it scores only each document's candidates."""
+        method = self.estimator.inner if isinstance(self.estimator, ColumnScaled) else self.estimator
+        return getattr(method, "many_classes", False)
+
     def score(self, rows: Rows) -> Scores:
-        return self.calibration.apply(self.estimator.scores(rows))
+        return self.calibration.apply(Decisions.of(self.estimator.scores(rows)))
 
     def reasons(self, rows: Rows, answers: Index, most: int) -> list[list[Reason]]:
         return self.estimator.reasons(rows, answers, most)
@@ -64,7 +70,7 @@ class ColumnScaled:
     scales: F32
     inner: Estimator
 
-    def scores(self, rows: Rows) -> F32x2:
+    def scores(self, rows: Rows) -> F32x2 | Decisions:
         return self.inner.scores(scale_columns(rows, self.scales))
 
     def reasons(self, rows: Rows, answers: Index, most: int) -> list[list[Reason]]:

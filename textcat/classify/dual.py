@@ -32,7 +32,7 @@ MOST_EXACT_WEIGHTS = 2_000_000
 _WIDTHS = (1, 4, 8, 16)
 
 
-class _Problem(NamedTuple):
+class Problem(NamedTuple):
     rows: Rows
     scaling: ClassScales | None
     tolerance: float
@@ -46,7 +46,7 @@ def solve(rows: Rows, targets: Targets, options: ClassifierOptions, seed: int, *
     scaled = options.class_scaling and len(rows.sparse.data)
     scaling = ClassScales.of(rows.sparse, options.class_scaling, targets.two_sided) if scaled else None
     compact = options.precision == "compact" and rows.width * classes > MOST_EXACT_WEIGHTS
-    problem = _Problem(rows, scaling, options.tolerance, logistic, compact, seed)
+    problem = Problem(rows, scaling, options.tolerance, logistic, compact, seed)
     wanted = np.arange(int(targets.two_sided), classes)  # one problem serves both of two classes
     blocks = [wanted[start:stop] for start, stop in spans(len(wanted), 16 if len(wanted) > 24 else 8)]
     sides = options.C * side_weights(targets, options.class_weight)
@@ -56,7 +56,7 @@ def solve(rows: Rows, targets: Targets, options: ClassifierOptions, seed: int, *
     return Linear.side_by_side([parts[0].opposite(), *parts] if targets.two_sided else parts)
 
 
-def _solve_block(problem: _Problem, task: tuple[Csr, F32x2]) -> Linear:
+def _solve_block(problem: Problem, task: tuple[Csr, F32x2]) -> Linear:
     members, sides = task
     used = members.width
     lanes = next(width for width in _WIDTHS if width >= used)
@@ -68,13 +68,14 @@ def _solve_block(problem: _Problem, task: tuple[Csr, F32x2]) -> Linear:
     costs = np.zeros((len(members), lanes), np.float32)
     costs[:, :used] = -sides[1]
     costs[members.row_numbers(), members.indices] = sides[0, members.indices]
-    _descend(problem, costs, cells)
+    descend(problem, costs, cells)
     if problem.compact:
         return Linear.compact(lanes, cells[:-1], cells[-1, :used])
     return Linear.of(cells[:-1, :used], cells[-1, :used])
 
 
-def _descend(problem: _Problem, costs: F32x2, cells: F32x2) -> None:
+def descend(problem: Problem, costs: F32x2, cells: F32x2) -> None:
+    """Solve for the weights in `cells`, which are laid out as `sweep` says."""
     sparse, dense, lanes = problem.rows.sparse, problem.rows.dense, costs.shape[1]
     alphas, curvatures = np.zeros_like(costs), np.zeros_like(costs)
     slack, scratch = np.empty(len(costs), np.float32), np.empty(lanes, np.float32)

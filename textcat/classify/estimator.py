@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from textcat.data.counts import Targets
 from textcat.data.rows import Rows
-from textcat.data.scores import Reason
+from textcat.data.scores import Decisions, Reason
 from textcat.data.sparse import Index
+from textcat.numeric.sparse_linear import SparseLinear
 from textcat.runtime.native.kernel import F32x2
 
 
@@ -19,11 +20,16 @@ class Training(NamedTuple):
     rows: Rows
     targets: Targets
     ids: list[str]
+    many_classes: bool = False
+    """The model must keep sparse weights, and score only each document's candidates."""
+
+    def finish(self, model: SparseLinear) -> "Estimator":
+        return model if self.many_classes else model.dense()
 
 
 class Estimator(Protocol):
-    def scores(self, rows: Rows) -> F32x2:
-        """Documents by classes, on any scale; the highest wins."""
+    def scores(self, rows: Rows) -> F32x2 | Decisions:
+        """Documents by classes or, among many, by their candidates. On any scale; the highest wins."""
 
     def reasons(self, rows: Rows, answers: Index, most: int) -> list[list[Reason]]: ...
 

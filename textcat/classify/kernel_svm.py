@@ -151,7 +151,7 @@ class KernelMachine:
 
     @staticmethod
     def fit(training: Training, options: ClassifierOptions, seed: int) -> "KernelMachine":
-        rows, targets, ids = training
+        rows, targets, ids, _ = training
         if len(rows) > MOST_DOCUMENTS:
             raise InputError(
                 f"--kernel {options.kernel} takes at most {MOST_DOCUMENTS:,} documents, not {len(rows):,}; "

@@ -6,11 +6,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textcat.data.rows import Rows
-from textcat.data.sparse import Index
+from textcat.data.sparse import Csr, Index
 from textcat.runtime.native.kernel import F32, F32x2, I32x2
 
 Reason = tuple[int | str, float]
 """A column's number or a training document's id, with how much it spoke for the answer."""
+
+
+MOST_CANDIDATES = 100
+"""The classes that are scored for a document, where there are many."""
+
+
+class Decisions(NamedTuple):
+    """A method's scores before calibration, laid out as `Scores`. A class that it has not met gets -inf."""
+
+    values: F32x2
+    candidates: I32x2 | None = None
+
+    @staticmethod
+    def of(scores: "F32x2 | Decisions") -> "Decisions":
+        return scores if isinstance(scores, Decisions) else Decisions(scores)
+
+    @staticmethod
+    def among(best: Csr) -> "Decisions":
+        """Take documents by classes, with as many candidates in each row as a document may have."""
+        shape = len(best), min(best.width, MOST_CANDIDATES)
+        return Decisions(best.data.reshape(shape), best.indices.reshape(shape))
+
+    def of_classes(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Lay out one value for each class so that it broadcasts against the scores."""
+        return values if self.candidates is None else values[self.candidates]
+
+
+def membership_table(members: Csr, candidates: Index | None) -> NDArray[np.bool_]:
+    """For each score, whether its class is one of the document's own."""
+    if candidates is None:
+        return members.to_dense() > 0
+    table, documents = np.zeros(candidates.shape, np.bool_), members.row_numbers()
+    pairs, columns = np.nonzero(candidates[documents] == members.indices[:, None])
+    table[documents[pairs], columns] = True
+    return table
 
 
 class Scores(NamedTuple):
@@ -37,6 +72,11 @@ class Scores(NamedTuple):
         if self.candidates is None:
             return self.shown[documents, classes]
         return self.shown[documents].sum(axis=1, where=self.candidates[documents] == classes[:, None])
+
+    def squared_errors(self, members: Csr) -> NDArray[np.float64]:
+        """Each document's Brier score, given documents by their true classes."""
+        own = membership_table(members, self.candidates)
+        return np.square(self.shown - own).sum(axis=1, dtype=np.float64) + members.lengths() - own.sum(axis=1)
 
     def scaled(self, factors: NDArray[Any]) -> "Scores":
         """Multiply each document's shown scores by its factor."""

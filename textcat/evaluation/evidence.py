@@ -18,7 +18,7 @@ from textcat.io.read.reader import Documents, MatrixInput, Results
 from textcat.metrics.classes import Floats, Outcomes, overall_scores, ratio
 from textcat.metrics.probabilities import ProbabilityScores, ScoreTable, probability_scores
 from textcat.metrics.ranking import DEPTH, ranking_scores
-from textcat.model.answers import choose_labels
+from textcat.model.answers import best_labels
 from textcat.model.models import ClassifierModel, ClusterModel, Model
 from textcat.model.predict import predict
 from textcat.notices import log, plural, some
@@ -90,12 +90,6 @@ class Evidence:
         return replace(self, **changes, table=table)
 
 
-def best_labels(classes: list[str], scores: Scores) -> list[Labels]:
-    """Rank each document's best labels. One that scores 0, as all do beside a rule's answer, is left out."""
-    options = AnswerOptions(top=DEPTH, min_score=float(np.finfo(np.float32).tiny))
-    return choose_labels(scores, classes, None, 0, options).labels
-
-
 def from_results(results: Results) -> Evidence:
     for id, labels, scores in zip(results.ids, results.predicted, results.scores, strict=True):
         if labels and len(labels) != len(scores):
@@ -136,9 +130,12 @@ def from_model(model: Model, path: str, opened: Documents | MatrixInput, *, with
         found.scores.extend(answers.scores)
         if found.texts is not None:
             found.texts.extend(document.text for document in documents)
-        if found.ranked is not None and answers.all_scores is not None and answers.fingerprints is not None:
-            found.ranked.extend(best_labels(classes, Scores(answers.all_scores, answers.all_scores)))
+        if answers.fingerprints is not None:
             fingerprints.append(answers.fingerprints)
+        if found.ranked is not None and answers.ranked is not None:
+            found.ranked.extend(answers.ranked)
+        elif found.ranked is not None and answers.all_scores is not None:
+            found.ranked.extend(best_labels(classes, Scores(answers.all_scores, answers.all_scores)))
             tables.append(answers.all_scores)
             if len(found.ids) * len(classes) > MOST_SCORES:
                 tables.clear()

@@ -10,15 +10,16 @@ from textcat.classify.calibration import Softmax
 from textcat.data.counts import Counts
 from textcat.data.document import Labels
 from textcat.data.recipe import Recipe
+from textcat.data.scores import Decisions
 from textcat.data.sparse import Index
-from textcat.evaluation.evidence import best_labels
 from textcat.io.formats.results import MOST_SCORES
-from textcat.model.answers import Answers, choose_labels
+from textcat.model.answers import Answers, best_labels, choose_labels
 from textcat.model.calibrate import decide_fold
 from textcat.model.dataset import Dataset
 from textcat.model.fit import recipe_for
 from textcat.model.folds import MOST_HELD_OUT, FittedFold, Fold
 from textcat.options.classifier import ClassifierOptions
+from textcat.options.presets import MANY_CLASSES
 from textcat.options.run import AnswerOptions, TuneOptions
 from textcat.options.spec import Typed, build
 from textcat.runtime.native.kernel import F32x2
@@ -37,7 +38,7 @@ class Plan(NamedTuple):
     @staticmethod
     def of(counts: Counts, seed: int, *, by_time: bool) -> "Plan":
         targets = counts.targets
-        room = len(counts) * len(targets.classes) <= MOST_SCORES
+        room = len(counts) * len(targets.classes) <= MOST_SCORES and len(targets.classes) <= MANY_CLASSES
         return Plan(targets.classes, seed, room, room and not targets.multilabel and not by_time)
 
 
@@ -88,9 +89,9 @@ def _test(fold: FittedFold, recipe: Recipe, plan: Plan, seconds: float) -> Teste
     answers = choose_labels(known, met, curve.threshold, options.min_labels, AnswerOptions())
     tested = Tested(answers, best_labels(met, scores), seconds + time.thread_time() - start)
     if plan.pooled:
-        return tested._replace(raw=fold.widen(raw, plan.classes))
+        return tested._replace(raw=fold.widen(raw, plan.classes).values)
     return (
-        tested._replace(scores=fold.widen(scores.shown, plan.classes).clip(0))
+        tested._replace(scores=fold.widen(Decisions(scores.shown), plan.classes).values.clip(0))
         if plan.keeps_scores
         else tested
     )
@@ -106,7 +107,7 @@ def _calibrated(tested: Tested, curve: Softmax) -> Tested:
     if tested.raw is None:
         return tested
     met, shown = np.isfinite(tested.raw).any(axis=0), np.zeros_like(tested.raw)
-    shown[:, met] = curve.apply(tested.raw[:, met]).shown
+    shown[:, met] = curve.apply(Decisions(tested.raw[:, met])).shown
     of_answer = shown.max(axis=1) * (np.ravel(tested.answers.scores) > 0)
     answers = tested.answers._replace(scores=[(score,) for score in of_answer.tolist()])
     return tested._replace(answers=answers, scores=shown, raw=None)
@@ -118,6 +119,6 @@ def _fit(folds: Sequence[Fold], tested: Sequence[Tested], truth: Index) -> Softm
         return Softmax()
     step = -(-sum(len(rows) for rows, _ in scored) // MOST_HELD_OUT)
     return Softmax.fit(
-        np.concatenate([raw[::step] for _, raw in scored]),
+        Decisions(np.concatenate([raw[::step] for _, raw in scored])),
         np.concatenate([truth[rows[::step]] for rows, _ in scored]),
     )

@@ -13,11 +13,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from textcat.classify.calibration import without_unmet
 from textcat.data.document import named
 from textcat.data.recipe import Recipe
+from textcat.data.scores import Decisions
 from textcat.errors import InputError
 from textcat.evaluation.axes import (
     COUNTING_AXES,
@@ -39,7 +38,7 @@ from textcat.notices import log, plural, progress
 from textcat.options.idle import check_features
 from textcat.options.presets import LONG_DOCUMENT
 from textcat.options.spec import Typed
-from textcat.runtime.native.kernel import F64, F32x2
+from textcat.runtime.native.kernel import F64
 from textcat.runtime.parallel import parallel_map
 
 ENOUGH_HELD_OUT = 10_000
@@ -68,7 +67,7 @@ class Trial:
 
     typed: Typed
     recipe: Recipe
-    scores: list[F32x2 | None] = field(default_factory=list)
+    scores: list[Decisions | None] = field(default_factory=list)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
 
 
@@ -183,8 +182,7 @@ class _Search:
             targets, labels = self.dataset.counts.targets, self.dataset.counts.labels
             rows, scores = held_out(self._folds[:folds], trial.scores[:folds], len(targets.classes))
             calibrated = fit_calibration(targets, rows, scores).apply(without_unmet(scores))
-            errors = calibrated.shown - targets.members.take(rows).to_dense()
-            squares = np.square(errors).sum(axis=1, dtype=np.float64)
+            squares = calibrated.squared_errors(targets.members.take(rows))
             answers = [(targets.classes[n],) for n in calibrated.best()[0]]
             trial.outcomes[folds] = Outcome(squares, Outcomes.of([named(labels[n]) for n in rows], answers))
         return trial.outcomes[folds]
@@ -242,7 +240,7 @@ class _Search:
         return lead
 
 
-def _score(dataset: Dataset, recipe: Recipe, seed: int, fold: Fold) -> F32x2 | None:
+def _score(dataset: Dataset, recipe: Recipe, seed: int, fold: Fold) -> Decisions | None:
     assert recipe.classifier is not None
     return score_fold(dataset, recipe.classifier, seed, fold)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from textcat.data.document import Labels
 from textcat.data.scores import Scores
+from textcat.metrics.ranking import DEPTH
 from textcat.model.fingerprints import Fingerprints
 from textcat.options.run import AnswerOptions
 from textcat.runtime.native.kernel import F32x2
@@ -22,6 +23,8 @@ class Answers(NamedTuple):
     """Documents by the model's `classes`, for --all-scores."""
     fingerprints: Fingerprints | None = None
     """Beside those, what tells whether a document is one that the model was trained on."""
+    ranked: list[Labels] | None = None
+    """In place of `all_scores` where the model has too many classes for those: the `best_labels`."""
 
 
 def choose_labels(
@@ -46,6 +49,12 @@ def choose_labels(
         [tuple(row[:n]) for row, n in zip(names, counts.tolist(), strict=True)],
         [tuple(row[:n]) for row, n in zip(shown.tolist(), kept.tolist(), strict=True)],
     )
+
+
+def best_labels(classes: list[str], scores: Scores) -> list[Labels]:
+    """Rank each document's best labels. One that scores 0, as all do beside a rule's answer, is left out."""
+    options = AnswerOptions(top=DEPTH, min_score=float(np.finfo(np.float32).tiny))
+    return choose_labels(scores, classes, None, 0, options).labels
 
 
 def _best_first(scores: Scores, most: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from textcat.classify.blend import Mix
 from textcat.classify.calibration import Softmax, Thresholds, without_unmet
-from textcat.data.scores import Scores
+from textcat.data.scores import Decisions, Scores
 from textcat.data.sparse import Index
 from textcat.model.dataset import Dataset
 from textcat.model.folds import (
@@ -20,7 +20,7 @@ from textcat.model.folds import (
     stratified_folds,
 )
 from textcat.options.classifier import ClassifierOptions
-from textcat.runtime.native.kernel import F32x2
+from textcat.options.presets import MANY_CLASSES
 from textcat.runtime.parallel import parallel_map
 
 ENOUGH_HELD_OUT = 1000
@@ -33,7 +33,7 @@ class Calibrated(NamedTuple):
     curve: Softmax | Thresholds
     rows: Index
     """The documents that were held out."""
-    scores: F32x2
+    scores: Decisions
     """Theirs, after the mix and before the curve; -inf for a class that their fold had not met."""
 
     @property
@@ -66,14 +66,14 @@ def calibrate(
         vectors = None
         if counts.vectors is not None:
             vectors = held_out(folds, (each[1] for each in scored), len(targets.classes))[1]
-        mix = Mix.fit(scores, vectors, targets.members.take(rows), targets, options)
+        mix = Mix.fit(scores.values, vectors and vectors.values, targets.members.take(rows), targets, options)
         scores = mix.apply(scores, vectors)
     return Calibrated(mix, fit_calibration(targets, rows, scores), rows, scores)
 
 
 def decide_fold(
     fold: FittedFold, options: ClassifierOptions, seed: int, *, with_curve: bool = False
-) -> tuple[F32x2, Softmax | Thresholds]:
+) -> tuple[Decisions, Softmax | Thresholds]:
     """Score a fold's test documents as the model from `train` would, and give the curve for those scores.
 
     A single-label curve changes no answer, so it is fitted only `with_curve`, or beside a mix.
@@ -88,12 +88,12 @@ def decide_fold(
 def _mixes(dataset: Dataset, options: ClassifierOptions) -> bool:
     targets = dataset.counts.targets
     shifted = options.class_weight == "balanced" and not targets.multilabel and np.ptp(targets.sizes) > 0
-    return bool(shifted) or dataset.counts.vectors is not None
+    return bool(shifted and len(targets.classes) <= MANY_CLASSES) or dataset.counts.vectors is not None
 
 
 def _score(
     dataset: Dataset, options: ClassifierOptions, seed: int, training_of: TrainingOf | None, fold: Fold
-) -> list[F32x2 | None]:
+) -> list[Decisions | None]:
     """The fold's scores by the method, and by the vectors."""
     if (fitted := fit_fold(dataset, seed, fold, training_of)) is None:
         return [None, None]

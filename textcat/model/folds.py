@@ -12,26 +12,42 @@ from textcat.classify.estimator import Estimator, Training
 from textcat.classify.kernel_ridge import KernelRidge, with_class_names
 from textcat.data.counts import Counts, Targets
 from textcat.data.rows import Rows
+from textcat.data.scores import Decisions
 from textcat.data.sparse import Index
 from textcat.errors import InputError
 from textcat.features.scores import class_concentration
 from textcat.model.dataset import Dataset
 from textcat.model.models import rows_for
-from textcat.numeric.splits import identical_rows, stratify
+from textcat.numeric.duplicates import identical_rows
+from textcat.numeric.splits import stratify
 from textcat.options.classifier import ClassifierOptions
+from textcat.options.presets import MANY_CLASSES
 from textcat.runtime.lazy import cached_property
-from textcat.runtime.native.kernel import F32x2
 
 FOLDS = 5
 MOST_HELD_OUT = 4500
 MOST_FOLD_DOCUMENTS = 100_000
+_FEWEST_LEARNED = 30
+"""Among many classes, a fold is thinned only so far that the median class keeps this many documents."""
 _FEWEST_TESTED = 30
 """Where a sample of a fold is tested, a rare class still gives this many documents, if it has them."""
 
 
-def fit_estimator(rows: Rows, counts: Counts, options: ClassifierOptions, seed: int) -> Estimator:
-    """Fit the chosen method on `rows`, whose labels and ids are those of `counts`."""
-    method, training = options.method.load(), Training(rows, counts.targets, counts.ids)
+def has_many_classes(rows: Rows, counts: Counts, options: ClassifierOptions, classes: int) -> bool:
+    """Whether the model is to be sparse. Dense columns and kernels always score every class."""
+    sparse = not rows.dense.shape[1] and counts.vectors is None and options.used_kernel == "linear"
+    return sparse and max(classes, len(counts.targets.classes)) > MANY_CLASSES
+
+
+def fit_estimator(
+    rows: Rows, counts: Counts, options: ClassifierOptions, seed: int, classes: int = 0
+) -> Estimator:
+    """Fit the chosen method on `rows`, whose labels and ids are those of `counts`.
+
+    A part of a corpus gives the number of `classes` in the whole, so as to get the same kind of model.
+    """
+    method = options.method.load()
+    training = Training(rows, counts.targets, counts.ids, has_many_classes(rows, counts, options, classes))
     if not options.scales_columns or not rows.sparse.width:
         return method.fit(training, options, seed)
     concentrations = class_concentration(rows.sparse, counts.targets)
@@ -58,8 +74,9 @@ class Fold(NamedTuple):
 class FittedFold:
     """A space learned from a fold's training documents, in which any classifier can score its test ones."""
 
-    def __init__(self, training: Dataset, test: Counts, seed: int) -> None:
-        self.training, self._seed = training, seed
+    def __init__(self, training: Dataset, test: Counts, seed: int, classes: int = 0) -> None:
+        """`classes` is as in `fit_estimator`."""
+        self.training, self._seed, self._classes = training, seed, classes
         self._fitted = training.fit(seed)
         self.test = self._fitted.narrow(test)
         self._rows: dict[bool, tuple[Rows, Rows]] = {}
@@ -74,23 +91,27 @@ class FittedFold:
             )
         return self._rows[kind]
 
-    def scores(self, options: ClassifierOptions) -> F32x2:
+    def scores(self, options: ClassifierOptions) -> Decisions:
         """The method's uncalibrated scores, for the classes of the training documents."""
         rows, test_rows = (words_of(each, self.test) for each in self.rows(options))
-        return fit_estimator(rows, self._fitted.counts, options, self._seed).scores(test_rows)
+        estimator = fit_estimator(rows, self._fitted.counts, options, self._seed, self._classes)
+        return Decisions.of(estimator.scores(test_rows))
 
     @cached_property
-    def vector_scores(self) -> F32x2 | None:
+    def vector_scores(self) -> Decisions | None:
         """The scores from an encoder's vectors, which are the same beside every method."""
         ridge, test = fit_ridge(self.training.counts, self._seed), self.test.vectors
-        return None if ridge is None or test is None else ridge.scores(test.values)
+        return None if ridge is None or test is None else Decisions(ridge.scores(test.values))
 
-    def widen(self, scores: F32x2, classes: list[str]) -> F32x2:
-        """Scores for all of the corpus's `classes`, with -inf for those that the fold has not met."""
+    def widen(self, scores: Decisions, classes: list[str]) -> Decisions:
+        """Renumber scores for all of the corpus's `classes`. One that the fold has not met gets -inf."""
         met = set(self.training.counts.targets.classes)
-        wide = np.full((len(scores), len(classes)), -np.inf, np.float32)
-        wide[:, [name in met for name in classes]] = scores
-        return wide
+        numbers = np.flatnonzero([name in met for name in classes]).astype(np.int32)
+        if scores.candidates is not None:
+            return Decisions(scores.values, numbers[scores.candidates])
+        wide = np.full((len(scores.values), len(classes)), -np.inf, np.float32)
+        wide[:, numbers] = scores.values
+        return Decisions(wide)
 
 
 def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) -> list[Fold]:
@@ -98,11 +119,15 @@ def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) 
     duplicates, per_fold = identical_rows(counts.matrix), len(counts) / FOLDS
     parts = stratify(counts.targets, duplicates, [1 / FOLDS] * FOLDS, seed)
     draws = np.random.default_rng(seed).permutation(len(counts))[duplicates]
-    training = draws % max(thinning, math.ceil(len(counts) / MOST_FOLD_DOCUMENTS)) == 0
+    large = math.ceil(len(counts) / MOST_FOLD_DOCUMENTS)
+    if len(counts.targets.classes) > MANY_CLASSES:
+        large = min(large, int(np.median(counts.targets.sizes)) // _FEWEST_LEARNED)
+    training = draws % max(thinning, large, 1) == 0
     step, members = math.ceil(per_fold / max(enough, MOST_HELD_OUT)), counts.targets.members
     tested = min(_FEWEST_TESTED, MOST_HELD_OUT / members.width)
     rarest = members.reduce_rows(counts.targets.sizes[members.indices], np.minimum)
-    testing = draws % np.where(rarest, (rarest / FOLDS // tested).clip(1, step), step) == 0
+    steps = np.where(rarest, (rarest / FOLDS // tested).clip(1, step), step)
+    testing = draws % steps == 0
     return [
         Fold(np.flatnonzero(training & (parts != part)), np.flatnonzero(testing & (parts == part)))
         for part in range(min(FOLDS, math.ceil(enough / per_fold)))
@@ -122,31 +147,31 @@ def fit_fold(
     if not targets.classes or len(targets.classes) + targets.some_have_none < 2 or not len(fold.test):
         return None
     try:
-        return FittedFold(training, dataset.counts.take(fold.test), seed)
+        return FittedFold(training, dataset.counts.take(fold.test), seed, len(dataset.counts.targets.classes))
     except InputError:
         return None
 
 
-def score_fold(dataset: Dataset, options: ClassifierOptions, seed: int, fold: Fold) -> F32x2 | None:
+def score_fold(dataset: Dataset, options: ClassifierOptions, seed: int, fold: Fold) -> Decisions | None:
     """The method's uncalibrated scores for all classes, if the fold can be fitted."""
     fitted = fit_fold(dataset, seed, fold)
     return None if fitted is None else fitted.widen(fitted.scores(options), dataset.counts.targets.classes)
 
 
-def held_out(folds: list[Fold], scored: Iterable[F32x2 | None], classes: int) -> tuple[Index, F32x2]:
-    """The rows that the folds test, and their scores from `score_fold`."""
+def held_out(folds: list[Fold], scored: Iterable[Decisions | None], classes: int) -> tuple[Index, Decisions]:
+    """Join the rows that the folds test, and their scores from `score_fold`."""
     usable = [(fold.test, scores) for fold, scores in zip(folds, scored, strict=True) if scores is not None]
-    rows = np.concatenate([np.empty(0, np.int64), *(test for test, _ in usable)])
-    return rows, np.concatenate([np.empty((0, classes), np.float32), *(scores for _, scores in usable)])
+    if not usable:
+        return np.empty(0, np.int64), Decisions(np.empty((0, classes), np.float32))
+    # A fold that has met fewer classes than a document has candidates cannot stand beside the others.
+    width = max(scores.values.shape[1] for _, scores in usable)
+    tests, parts = zip(*(each for each in usable if each[1].values.shape[1] == width), strict=True)
+    values, candidates = zip(*parts, strict=True)
+    joined = Decisions(np.concatenate(values), None if candidates[0] is None else np.concatenate(candidates))
+    return np.concatenate(tests), joined
 
 
-def fit_calibration(targets: Targets, rows: Index, scores: F32x2) -> Softmax | Thresholds:
+def fit_calibration(targets: Targets, rows: Index, scores: Decisions) -> Softmax | Thresholds:
     if targets.multilabel:
         return Thresholds.fit(scores, targets.members.take(rows), targets.sizes)
     return Softmax.fit(scores, targets.members.indices[rows])
-
-
-def calibrate(dataset: Dataset, options: ClassifierOptions, seed: int) -> Softmax | Thresholds:
-    folds, targets = stratified_folds(dataset.counts, 1000, seed), dataset.counts.targets
-    scored = (score_fold(dataset, options, seed, fold) for fold in folds)
-    return fit_calibration(targets, *held_out(folds, scored, len(targets.classes)))

@@ -61,13 +61,13 @@ class Linear:
             present = matrix.span(row, row + 1)
             weights = self.weights[present.indices] * self.steps
             lift = present.data * (weights[:, answer] - weights.mean(axis=1))
-            found.append([(int(present.indices[n]), float(lift[n])) for n in _best(lift, most)])
+            found.append([(int(present.indices[n]), float(lift[n])) for n in highest_positive(lift, most)])
         return found
 
     def top_columns(self, most: int) -> list[list[int]]:
         average = np.einsum("tc,c->t", self.weights, self.steps) / len(self.steps)
         return [
-            _best(column * step - average, most)
+            highest_positive(column * step - average, most)
             for column, step in zip(self.weights.T, self.steps, strict=True)
         ]
 
@@ -89,7 +89,8 @@ class Linear:
         return Linear(weights, *(array(state, key, np.float32, classes) for key in ("steps", "bias")))
 
 
-def _best(values: F32, most: int) -> list[int]:
+def highest_positive(values: F32, most: int) -> list[int]:
+    """The places of the highest values above 0, highest first."""
     best = np.argpartition(-values, most)[:most] if most < len(values) else np.arange(len(values))
     return [int(n) for n in best[np.lexsort((best, -values[best]))] if values[n] > 0]
 
