@@ -44,12 +44,15 @@ def predict(
     from textcat.io.read.reader import MatrixInput
     from textcat.io.write.sink import open_sink
     from textcat.model import predict as predicting
+    from textcat.model.limits import refuse_all_scores
     from textcat.model.models import load_model
     from textcat.report.answer_screen import AnswerScreen, render_counts
     from textcat.report.answers import AnswerTable, answer_column, label_names
 
     run.check_outputs(output, copy_to, also_read=[model_path])
     options, model = build(AnswerOptions, run.typed), load_model(model_path, run.typed.get("encoder"))
+    if options.all_scores and model.many_classes:
+        refuse_all_scores(model_path)
     opened = run.open_for_answers(model.recipe, origins=keep_columns or bool(copy_to))
     labelled, batches = predicting.predict(model, model_path, opened, options)
     table = AnswerTable(answer_column(model), options, labelled, one_row_each=keep_columns)

@@ -13,6 +13,7 @@ from textcat.model.calibrate import Calibrated
 from textcat.model.dataset import Dataset
 from textcat.model.fingerprints import TrainingSample
 from textcat.model.folds import fit_estimator, fit_ridge, words_of
+from textcat.model.limits import check_dense_columns, check_kernel
 from textcat.model.models import ClassifierModel, rows_for
 from textcat.model.training_set import settle_training_set
 from textcat.notices import log, some
@@ -26,6 +27,12 @@ _ENOUGH_TO_MISS = 6
 def recipe_for(dataset: Dataset, typed: Typed) -> Recipe:
     """The dataset's recipe, with the classifier's options settled."""
     wanted = build(ClassifierOptions, typed)
+    classes, terms = (
+        len(dataset.counts.targets.classes),
+        dataset.counts.matrix.width * dataset.features.keeps_bag,
+    )
+    check_kernel(wanted, classes)
+    check_dense_columns(dataset.features, classes, max(len(dataset.counts), terms))
     if wanted.method.non_negative and dataset.features.signed:
         raise UsageError(
             f"{wanted.classifier} takes values as counts, but --representation "

@@ -36,6 +36,11 @@ class _Saved:
     def multilabel(self) -> bool:
         return False
 
+    @property
+    def many_classes(self) -> bool:
+        """Whether it scores only each document's likeliest classes."""
+        return False
+
     def state(self) -> dict[str, Any]:
         return {"recipe": self.recipe.state(), "space": None, "scorer": None, "rules": None}
 
@@ -124,6 +129,10 @@ class ClassifierModel(FittedModel):
     @property
     def multilabel(self) -> bool:
         return self.scorer.threshold is not None
+
+    @property
+    def many_classes(self) -> bool:
+        return self.scorer.many_classes
 
     @cached_property
     def rules(self) -> RuleModel | None:

@@ -12,10 +12,11 @@ from textcat.data.document import Document, Labels, Unreadable
 from textcat.errors import UsageError
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.markup.visible import visible_texts
-from textcat.model.answers import Answers, choose_labels
+from textcat.model.answers import Answers, best_labels, choose_labels
 from textcat.model.corpus import Batches, corpus_like
 from textcat.model.explain import explain
 from textcat.model.fingerprints import fingerprints
+from textcat.model.limits import check_candidates
 from textcat.model.matrices import Like
 from textcat.model.models import ClassifierModel, ClusterModel, FittedModel, Model, RuleModel
 from textcat.options.run import AnswerOptions
@@ -43,6 +44,8 @@ def predict(model: Model, name: str, opened: Documents | MatrixInput, options: A
     """Answer for every document of the input. `name` is the model's, for messages."""
     if options.min_labels is not None and not model.multilabel:
         raise UsageError(f"--min-labels does nothing: {name} gives one label to a document")
+    if model.many_classes:
+        check_candidates(options, name)
     if model.rules is not None and (isinstance(opened, MatrixInput) or opened.recipe is not None):
         raise UsageError(f"{name} has rules, which need raw text; {opened.name} is not raw text")
     if isinstance(opened, MatrixInput):
@@ -85,12 +88,13 @@ def answer_counts(
             labels=[() if no else each for no, each in zip(empty, answers.labels, strict=True)]
         )
     if options.all_scores:
-        shown = _by_class(model, plain.shown)
-        answers = answers._replace(all_scores=shown, fingerprints=fingerprints(counts.matrix))
+        answers = answers._replace(fingerprints=fingerprints(counts.matrix))
+        if model.many_classes:
+            answers = answers._replace(ranked=best_labels(model.scorer.classes, plain))
+        else:
+            answers = answers._replace(all_scores=_by_class(model, plain.shown))
     if options.explain:
-        return answers._replace(
-            explanations=explain(model, counts, rows, scores.ranking.argmax(axis=1), texts)
-        )
+        return answers._replace(explanations=explain(model, counts, rows, scores.best()[0], texts))
     return answers
 
 
@@ -131,6 +135,8 @@ def _overrule(
     answers.labels[n], answers.scores[n] = labels, scores
     if answers.explanations is not None:
         answers.explanations[n] = why
+    if answers.ranked is not None:
+        answers.ranked[n] = labels
     if answers.all_scores is not None:
         answers.all_scores[n] = [name in labels for name in classes]
 
