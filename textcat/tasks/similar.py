@@ -60,7 +60,7 @@ def read_for_comparing(
 
 def query_source(paths: tuple[str, ...], corpus: Source) -> Source:
     """Queries are read as the corpus is, unless the corpus is a table and they are not."""
-    options = replace(corpus.options, labels=None)
+    options = replace(corpus.options, labels=ReadOptions.labels)
     if _has_table(corpus.paths) and not _has_table(paths):
         kept = {name: getattr(options, name) for name in ("encoding", "encoding_errors", "skip_unreadable")}
         return Source(paths, ReadOptions(**kept), options)
