@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.cluster import hierarchy
 from scipy.sparse import csr_matrix
+from scipy.spatial.distance import squareform
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import normalize
 
-from textcat.cluster import agglomerative, assigner, spectral, task, topics
-from textcat.cluster import topics as mixture
+from textcat.cluster import agglomerative, assigner, mixture, search, spectral, task, topics, unequal
 from textcat.cluster.geometry import measure
 from textcat.cluster.graph import Neighborhoods
 from textcat.cluster.layout import lay_out
@@ -69,6 +70,57 @@ def test_auto_finds_the_planted_number(k):
     found = find(rows, "auto")
     assert max(found.candidates, key=lambda each: each.score).k == k
     assert adjusted_rand_score(truth, found.labels) == 1
+
+
+def test_auto_stops_at_a_clear_fall(monkeypatch):
+    scores = {2: 0.5, 3: 0.49, 4: 0.4}
+    monkeypatch.setattr(search, "_score", lambda graph, labels, k, seed: scores.get(k, 0.9))
+    found = find(planted([60] * 3)[0], "auto")
+    assert [(each.k, each.score) for each in found.candidates] == list(scores.items())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_topic_of_several_stories_stays_whole(seed):
+    rows, stories = planted([250, 250, 250, 250, 90, 45, 30], seed, purity=0.4)
+    truth = (stories - 3).clip(0)
+    themes = np.random.default_rng(seed).poisson(0.1, (len(rows), 240)) * np.eye(4).repeat(60, axis=1)[truth]
+    labels = find(normalize(np.hstack([rows, themes / 5])), 4, seed=seed).labels
+    assert adjusted_rand_score(truth, labels) > 0.95
+
+
+@given(st.integers(0, 999), st.integers(1, 6))
+def test_merging_pieces_is_average_linkage_on_their_rows(seed, k):
+    random = np.random.default_rng(seed)
+    means, sizes = normalize(random.random((8, 5))), random.integers(1, 5, 8)
+    rows, sums = np.repeat(means, sizes, axis=0), means * sizes[:, None]
+    tree = hierarchy.linkage(squareform((1 - rows @ rows.T).clip(0), checks=False), "average")
+    merged = np.repeat(unequal.average_linkage(sums @ sums.T, sizes, k), sizes)
+    assert adjusted_rand_score(hierarchy.fcluster(tree, k, "maxclust"), merged) == 1
+
+
+def test_words_and_vectors_each_tell_what_the_other_cannot():
+    words, halves = planted([200, 200])
+    sides = np.arange(400) % 2
+    vectors = normalize(np.eye(16)[sides] + np.random.default_rng(0).normal(0, 0.15, (400, 16)))
+    rows = Rows(sparse(words * 0.75), np.float32(vectors * 0.66))
+    found = find_clusters(task.Task(rows, np.ones(words.shape[1], np.float32), ClusterOptions(4), 0))
+    assert adjusted_rand_score(2 * halves + sides, found.labels) > 0.98
+
+
+def test_held_out_cosines_are_those_to_centres_without_the_document():
+    random = np.random.default_rng(0)
+    vectors, shares = random.normal(size=(12, 5)), random.dirichlet([1, 1, 1], 12)
+    shares[shares < 0.1] = 0
+    cosines = topics.held_out_cosines(np.float32(vectors), sparse(shares))
+    for n in range(12):
+        centres = normalize(np.delete(shares, n, 0).T @ np.delete(vectors, n, 0))
+        assert cosines[n] == pytest.approx(centres @ vectors[n], abs=1e-4)
+
+
+def test_agglomerative_is_not_misled_by_outliers_by_default():
+    rows, truth = planted([100, 100, 100])
+    rows = np.block([[rows, np.zeros((300, 3))], [np.zeros((3, rows.shape[1])), np.eye(3)]])
+    assert adjusted_rand_score(truth, find(rows, 3, "agglomerative").labels[:300]) == 1
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,9 +1,7 @@
-"""Where the clusters lie, and how well each document fits its own.
+"""The clusters' centres, each document's cosine to its own, and the silhouette by cosine distance.
 
-The silhouette by cosine distance, exact and in linear time.
-
-For unit rows, the mean cosine to the documents of a cluster is the dot product with their mean, so no
-pair of documents is ever compared.
+The silhouette is exact and takes linear time: for unit rows, the mean cosine to the documents of a cluster
+is the dot product with their mean, so no pair of documents is ever compared.
 """
 
 from typing import NamedTuple

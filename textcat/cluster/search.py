@@ -3,9 +3,10 @@
 A cut scores Q^0.45 T^0.55 k^0.01. Q, the modularity, is the share of neighbours that it keeps together, and T
 how much a document's cluster tells of its neighbours', each beyond chance. Q alone also rewards splitting a
 broad topic into its stories. The last factor tilts a flat top: too many clusters lose less than too few.
+A clear fall after a peak ends the search, since the cuts beyond it divide what belongs together.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ CANDIDATES = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 32)
 LARGE_CANDIDATES = (40, 50, 64, 100)
 STILL_NEAR = 0.98
 """The large candidates cost most, and are tried only if the last one has this share of the best score."""
+CLEAR_FALL = 0.92
+"""A candidate with less than this share of an earlier one's score is the last."""
 NEIGHBORS = 30
 DIMENSIONS = 64
 LEAST_MEAN_SIZE = 3
@@ -43,7 +46,7 @@ def weigh_candidates(neighborhoods: Neighborhoods, seed: int) -> list[Candidate]
 
     def add(candidates: list[Candidate], ks: Sequence[int]) -> list[Candidate]:
         possible = [k for k in ks if k <= max(2, len(graph) // LEAST_MEAN_SIZE)]
-        return sorted([*candidates, *parallel_map(weigh, possible)], key=lambda each: each.k)
+        return sorted([*candidates, *_until_fall(parallel_map(weigh, possible))], key=lambda each: each.k)
 
     candidates = add([], CANDIDATES)
     if candidates[-1].score >= STILL_NEAR * best_of(candidates).score:
@@ -51,6 +54,15 @@ def weigh_candidates(neighborhoods: Neighborhoods, seed: int) -> list[Candidate]
     while wanted := _beside_peak(candidates):
         candidates = add(candidates, wanted)
     return candidates
+
+
+def _until_fall(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    peak = 0.0
+    for candidate in candidates:
+        yield candidate
+        if candidate.score < CLEAR_FALL * peak:
+            return
+        peak = max(peak, candidate.score)
 
 
 def best_of(candidates: list[Candidate]) -> Candidate:

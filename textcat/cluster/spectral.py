@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcat.cluster.graph import Graph
+from textcat.cluster.graph import Graph, Spectrum
 from textcat.cluster.spherical import nearest_direction
 from textcat.cluster.task import GRAPH_DOCUMENTS, Task
 from textcat.data.sparse import Index
@@ -26,5 +26,13 @@ def fit(task: Task, k: int) -> Index:
 
 def cut(graph: Graph, k: int, seed: int) -> Index:
     """Each node's cluster."""
-    dimensions = min(3 * k, k + 64, MOST_DIMENSIONS)  # spare ones, for those that small, tight groups take up
-    return KMeans.on_sphere(graph.spectrum(dimensions, seed).embedding(dimensions)).search(k, seed).labels
+    return partition(graph.spectrum(dimensions(k), seed), k, seed)
+
+
+def dimensions(k: int) -> int:
+    """How many eigenvectors k clusters need, with spare ones for those that small, tight groups take up."""
+    return min(3 * k, k + 64, MOST_DIMENSIONS)
+
+
+def partition(spectrum: Spectrum, k: int, seed: int) -> Index:
+    return KMeans.on_sphere(spectrum.embedding(dimensions(k))).search(k, seed).labels

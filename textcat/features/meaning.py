@@ -12,6 +12,8 @@ from textcat.data.state import State, require
 from textcat.data.vectors import EncoderId
 from textcat.runtime.native.kernel import F32x2
 
+WORD_SHARE = 0.25
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -23,7 +25,7 @@ class Meaning:
     @staticmethod
     def fit(counts: Counts) -> "Meaning":
         assert counts.vectors is not None
-        return Meaning(counts.vectors.encoder, counts.vectors.values.shape[1], 0.25)
+        return Meaning(counts.vectors.encoder, counts.vectors.values.shape[1], WORD_SHARE)
 
     def vectors(self, counts: Counts) -> F32x2:
         assert counts.vectors is not None

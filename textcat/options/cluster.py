@@ -39,5 +39,5 @@ class ClusterOptions:
     k: int | str = option("auto", Kind("N|auto", _parse_k), "The number of clusters.", flag="-k")
     method: str = option("topics", choice(*METHODS), "The clustering method.")
     linkage: str = option(
-        "average", choice("average", "ward"), "How agglomerative merges: average on cosine, Ward on distance."
+        "ward", choice("ward", "average"), "How agglomerative merges: Ward on distance, average on cosine."
     )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.cluster.geometry import Geometry, measure
+from textcat.cluster.mixture import emphasis
 from textcat.cluster.search import Found, find_clusters
 from textcat.cluster.task import Task
-from textcat.cluster.topics import emphasis
 from textcat.data.counts import Counts
 from textcat.data.document import Document
 from textcat.data.recipe import Recipe
@@ -132,7 +132,7 @@ def cluster(dataset: Dataset, options: ClusterOptions, seed: int) -> Clustering:
     filled = np.flatnonzero(rows.squares() > 0)
     _check_enough(dataset, len(filled), options)
     method = METHODS[options.method]
-    is_bag = space.projection is None and space.meaning is None and rows.sparse.data.min() >= 0
+    is_bag = space.projection is None and rows.sparse.data.min(initial=0) >= 0
     factors = emphasis(counts.matrix, space.weights) if is_bag and method.reads_amounts else None
     rows = rows if len(filled) == len(rows) else rows.take(filled)
     task = Task(rows, factors, options, seed)

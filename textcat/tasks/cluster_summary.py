@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat.classify.blend import MEANING
 from textcat.classify.dual import solve
 from textcat.cluster.assigner import Assigner, narrow, usable_columns
 from textcat.cluster.centres import Centres
@@ -71,7 +72,8 @@ def as_model(clustering: Clustering, summary: Summary) -> ClusterModel:
         replace(c, typical=[replace(each, snippet="") for each in c.typical]) for c in summary.clusters
     ]
     assigner = clustering.found.assigner or _imitate(clustering)
-    centres = Centres(clustering.geometry.centres, assigner, replace(summary, clusters=clusters))
+    dense_name = MEANING if clustering.space.meaning else None
+    centres = Centres(clustering.geometry.centres, assigner, replace(summary, clusters=clusters), dense_name)
     return ClusterModel(clustering.recipe, clustering.space, centres)
 
 

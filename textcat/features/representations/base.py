@@ -1,8 +1,7 @@
 """What every representation is given and must offer, and the term vectors that several are built on.
 
-For the methods that give each term a vector, as a sum over the training documents that hold it.
-
-The table of vectors is dense and large. Its sparse factors are saved instead, and multiplied out on loading.
+A term's vector is a sum over the training documents that hold it. The table of vectors is dense and large,
+so its sparse factors are saved instead, and multiplied out on loading.
 """
 
 from abc import ABC, abstractmethod

@@ -1,9 +1,7 @@
 """Each row's nearest others by cosine: exact in a small corpus, near linear in a large one.
 
-Likely neighbours, at a cost that does not grow with the corpus.
-
-Each column lists its rows from the heaviest down. A row may read a fixed number of entries, which it shares
-out over its columns by their squared weights. The partial products that this gives rank the candidates.
+In a large corpus, each column lists its rows from the heaviest down. A row may read a fixed number of
+entries, shared out over its columns by their squared weights. The partial products rank the candidates.
 """
 
 import numpy as np
