@@ -5,6 +5,10 @@ import pytest
 from scipy.sparse import load_npz
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from textcat.data.vocabulary import Bounds
+from textcat.features.weighting import balance_blocks
+from textcat.options.features import FeatureOptions
+
 AS_TYPED = ("--stop-words", "none", "--stemmer", "none")
 UNSCALED = ("--idf", "none", "--norm", "none")
 
@@ -147,3 +151,10 @@ def test_a_word_repeated_very_often_does_not_wrap_round(cli):
 )
 def test_a_filter_that_leaves_nothing_is_named(cli, texts, options, named):
     assert named in cli.fails("vectorize", cli.corpus("in.jsonl", texts), *options, "-o", "m.npz")
+
+
+@pytest.mark.parametrize(("word_weight", "expected"), [(3, 1.5), (100, 4)])
+def test_shapes_get_their_share_unless_they_hardly_vary(word_weight, expected):
+    weights = np.array([word_weight, 2.0])
+    balance_blocks(weights, np.array([5, 20]), Bounds(1, 1, 1, 1, 2), FeatureOptions(shape_weight=1))
+    assert weights.tolist() == pytest.approx([word_weight, expected])

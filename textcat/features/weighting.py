@@ -56,6 +56,8 @@ def balance_blocks(weights: NDArray, doc_freq: NDArray, bounds: Bounds, options:
     energies = [
         np.square(block) @ freq for block, freq in zip(blocks, np.split(doc_freq, bounds[:-1]), strict=True)
     ]
+    # Text without punctuation has nearly one shape, which must not be blown up to a full share.
+    energies[4] = max(energies[4], energies[0] / 4)
     for n, times in enumerate([options.pair_weight, options.char_weight, options.shape_weight], 2):
         if times and energies[0] and energies[n]:
             blocks[n] *= times * np.sqrt(energies[0] / energies[n])

@@ -112,7 +112,7 @@ def solver_defaults(traits: Traits, cost: float = 1.0) -> Typed:
     among_many = (traits.classes / max(1, traits.documents)) ** 0.25
     return {
         "C": round(cost * (among_many + (among_few - among_many) * traits.few_classes), 2),
-        "class_scaling": _class_scaling(traits),
+        "class_scaling": _class_scaling(traits, 0.9 if traits.classes == 2 else 0.6),
         "class_weight": "sqrt" if traits.multilabel or traits.classes > 2 else "none",
         "tolerance": round(0.1 - 0.05 * traits.small * traits.few_classes, 2),
         "precision": "compact",
@@ -121,12 +121,10 @@ def solver_defaults(traits: Traits, cost: float = 1.0) -> Typed:
 
 def distance_defaults(traits: Traits) -> Typed:
     """What `accurate` sets for the methods that compare whole rows."""
-    return {"class_scaling": _class_scaling(traits)}
+    return {"class_scaling": _class_scaling(traits, 0.9)}
 
 
-def _class_scaling(traits: Traits) -> float:
+def _class_scaling(traits: Traits, most: float) -> float:
     """The strength of --class-scaling: less with many classes and short texts, where ratios are noisy."""
-    if traits.classes == 2:
-        return 0.9
     crowding = traits.classes / (4 * max(1.0, traits.distinct_words))
-    return round(max(0.6 / (1 + crowding**2), 0.1 if traits.multilabel else 0), 2)
+    return round(max(most / (1 + crowding**2), 0.1 if traits.multilabel else 0), 2)
