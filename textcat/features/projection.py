@@ -53,7 +53,7 @@ class Projection:
         return self._first_column + self.method.width
 
     def apply(self, counts: Counts, weighted: Csr) -> Rows:
-        if not self.options.needs_order:
+        if not self.options.method.sparse:
             check_size(len(counts), "documents", self.method.width)
         bag = _narrow(counts, weighted, self.basis, self.terms, self.options)
         rows = _scaled(self.method.rows(bag), self.options.norm)

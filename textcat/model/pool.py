@@ -59,10 +59,10 @@ class Pool:
         every_word = replace(training.features, min_df=1)
         training = replace(training, recipe=replace(training.recipe, features=every_word))
         fold = FittedFold(training, counts, self.seed)
-        scores = standardised(fold.scores(self.options))
+        scores = standardised(fold.scores(self.options).values)
         if fold.vector_scores is not None:
             share = USUAL_SHARE if len(training.examples) else DESCRIBED_SHARE
-            scores = (1 - share) * scores + share * standardised(fold.vector_scores)
+            scores = (1 - share) * scores + share * standardised(fold.vector_scores.values)
         described = training.counts.targets.members.take(training.examples).doc_freq == 0
         if described.any():  # a description gives lower scores than examples do, and each on its own scale
             means, spreads = scores.mean(axis=0), scores.std(axis=0).clip(1e-6)

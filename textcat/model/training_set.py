@@ -15,6 +15,7 @@ from textcat.model.pool import DESCRIBED_SHARE, Pool
 from textcat.notices import log, plural
 from textcat.numeric.duplicates import copy_groups
 from textcat.options.classifier import ClassifierOptions
+from textcat.options.presets import MANY_CLASSES
 from textcat.runtime.parallel import alongside
 
 ENOUGH_TO_JUDGE = 10
@@ -56,7 +57,12 @@ def settle_training_set(
     if known.features.encodes and not len(known.examples) and options.encoder_share is None:
         alone = replace(options, encoder_share=DESCRIBED_SHARE)
     plain = TrainingSet(known, alone, cache(alongside(partial(calibrate, known, alone, seed, folds))), known)
-    pool = Pool.of(dataset, options, seed) if len(dataset.unlabelled_rows) else None
+    spreads = len(known.counts.targets.classes) <= MANY_CLASSES  # it takes a table of documents by classes
+    pool = Pool.of(dataset, options, seed) if spreads and len(dataset.unlabelled_rows) else None
+    if not spreads and len(dataset.unlabelled_rows):
+        log.warning(
+            f"unlabelled text helps up to {MANY_CLASSES:,} classes, so only the labelled is learned from"
+        )
     settled = _with_pool(plain, pool, folds, own_cost=own_cost) if pool and pool.size else plain
     log.info("%s", _summary(dataset, settled, bool(pool and pool.size)))
     return settled

@@ -21,6 +21,8 @@ class Extension(Method):
     signed: Literal["never", "adapted", "always"] = "never"
     """When its values may be negative."""
     needs_labels: bool = False
+    sparse: bool = False
+    """Its rows are sparse wherever they are wide."""
 
 
 _HERE = "textcat.features.representations."
@@ -28,8 +30,8 @@ _SIZES = ("dimensions", "basis_terms")
 REPRESENTATIONS = {
     "dor": Extension(_HERE + "dor", (*_SIZES, "formula")),
     "tcor": Extension(_HERE + "tcor", (*_SIZES, "formula"), signed="adapted"),
-    "csa": Extension(_HERE + "csa", ("basis_terms",), needs_labels=True),
-    "lowbow": Extension(_HERE + "lowbow", ("positions", "sigma", "formula"), "order", mix=0.2),
+    "csa": Extension(_HERE + "csa", ("basis_terms",), needs_labels=True, sparse=True),
+    "lowbow": Extension(_HERE + "lowbow", ("positions", "sigma", "formula"), "order", mix=0.2, sparse=True),
     "concepts": Extension(_HERE + "concepts", (*_SIZES, "nonzeros", "formula"), "weights", signed="always"),
     "lsi": Extension(_HERE + "lsi", _SIZES, "weights", 300, 2000, signed="always"),
     "lda": Extension(
