@@ -155,7 +155,12 @@ def command(*groups: type, lists: Collection[type] = ()) -> Decorator:
                 each: value for each in declared if (value := values.pop(each.name)) not in (None, (), False)
             }
             typed = {o.name: value if o.name in unparsed else parse(o, value) for o, value in given.items()}
-            files = [value for each, value in given.items() if "FILE" in each.kind.metavar]
+            files = [
+                path
+                for each, value in given.items()
+                if "FILE" in each.kind.metavar
+                for path in (value if each.repeatable else [value])
+            ]
             with _cluster(typed) as remote, workers(build(JobsOption, typed).jobs, remote):
                 function(Run(typed, paths, files), **values)
 

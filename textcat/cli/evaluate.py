@@ -1,4 +1,5 @@
 from contextlib import suppress
+from functools import partial
 
 import click
 
@@ -7,12 +8,21 @@ from textcat.errors import UsageError
 from textcat.io.write.names import PAGE, TABLE
 from textcat.options.evaluation import LISTED, FoldOptions, GateOptions, SplitColumns
 from textcat.options.features import MovedEncoderOption
+from textcat.options.learning import ExtrasOptions
 from textcat.options.run import SchedulerOption, SeedOption, TuneOptions
 from textcat.options.spec import build, options_of
 
 
 @command(
-    FoldOptions, SplitColumns, GateOptions, *LISTED, TuneOptions, SeedOption, SchedulerOption, lists=LISTED
+    FoldOptions,
+    ExtrasOptions,
+    SplitColumns,
+    GateOptions,
+    *LISTED,
+    TuneOptions,
+    SeedOption,
+    SchedulerOption,
+    lists=LISTED,
 )
 @output_option("the figures, as a table for x.csv or x.xlsx", TABLE)
 @json_option
@@ -47,22 +57,28 @@ def evaluate(
     from textcat.cli.evaluation_files import Outputs, write_evaluation
     from textcat.evaluation.figures import require_metric
     from textcat.evaluation.gates import enforce
-    from textcat.io.read.reader import open_input
+    from textcat.io.read.reader import Documents, open_input
     from textcat.model.models import load_model
     from textcat.tasks.evaluate import judge_model, judge_results, read_truth
 
     _check_usage(run, model, baseline, truth, rules)
-    run.check_outputs(output, errors, report, also_read=[model, baseline, truth, rules])
+    run.check_outputs(
+        output, errors, report, also_read=[model, baseline, truth, rules, *run.typed.get("unlabelled", ())]
+    )
     source, gates = run.source, build(GateOptions, run.typed)
     loaded = None if model is None else load_model(model, build(MovedEncoderOption, run.typed).encoder)
     labels = None if truth is None else read_truth(run.source_of(truth))
     if "folds" in run.typed:
         from textcat.evaluation.choices import choices_of
         from textcat.evaluation.crossvalidation import cross_validate
+        from textcat.tasks.extras import matrix_with_extras, read_extras, with_extras
 
         choices = choices_of(run.typed)
         opened = open_input(source, origins=build(SplitColumns, run.typed).given)
-        evidence, figures = cross_validate(opened, choices, rules, run.seed)
+        extras = read_extras(run.typed, source)
+        opened = with_extras(opened, extras) if isinstance(opened, Documents) else opened
+        extend = partial(matrix_with_extras, extras=extras)
+        evidence, figures = cross_validate(opened, choices, rules, run.seed, extend)
     elif model is not None and loaded is not None:
         with_texts = bool(errors or report)
         evidence, figures = judge_model(loaded, model, source, labels, baseline, gates, with_texts=with_texts)
@@ -85,7 +101,7 @@ def _check_usage(
     if truth == "-" and "-" in (run.paths or "-"):
         raise UsageError("standard input can be read only once")
     if "folds" not in run.typed:
-        for declared in options_of(*LISTED, FoldOptions, SplitColumns, TuneOptions):
+        for declared in options_of(*LISTED, FoldOptions, ExtrasOptions, SplitColumns, TuneOptions):
             if declared.name in run.typed and not (declared.name == "encoder" and model is not None):
                 raise UsageError(f"{declared.flag} does nothing without --folds")
         if rules is not None:

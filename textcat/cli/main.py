@@ -26,6 +26,7 @@ _NO_MEMORY = "failed to map segment from shared object", "can't start new thread
 COMMANDS = (
     "preprocess",
     "vectorize",
+    "sample",
     "train",
     "predict",
     "cluster",
@@ -34,7 +35,7 @@ COMMANDS = (
     "similar",
     "inspect",
 )
-_STAGES = ("preprocess", "vectorize", "train", "predict", "cluster", "similar")
+_STAGES = ("preprocess", "vectorize", "sample", "train", "predict", "cluster", "similar")
 """The commands whose output another may be reading."""
 
 

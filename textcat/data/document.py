@@ -19,9 +19,34 @@ BATCH_BYTES = 1 << 20
 BATCH_DOCUMENTS = 8192
 
 
+class Drawn(Labels):
+    """The labels of a document that `sample` drew at random. A figure may rest on them."""
+
+
+class Picked(Labels):
+    """The labels of a document that `sample` picked. They are learned from, and never tested on."""
+
+
+MARKS = {"random": Drawn, "picked": Picked}
+"""By their names in our files."""
+
+
+def mark_of(labels: Labels) -> str | None:
+    return "random" if type(labels) is Drawn else "picked" if type(labels) is Picked else None
+
+
+def marked(labels: Labels, *marks: str | None) -> Labels:
+    """The labels with one of these marks, if any. A document that was once drawn at random stays so."""
+    return next((kind(labels) for name, kind in MARKS.items() if labels and name in marks), labels)
+
+
+def drawn_rows(labels: Iterable[Labels]) -> list[int]:
+    return [n for n, each in enumerate(labels) if type(each) is Drawn]
+
+
 def named(labels: Labels) -> Labels:
-    """The labels that are classes: none for `NO_LABEL`."""
-    return () if labels == NO_LABEL else labels
+    """The labels that are classes, without any mark: none for `NO_LABEL`."""
+    return () if labels == NO_LABEL else labels[:]
 
 
 class Unreadable(str):

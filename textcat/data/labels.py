@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
-from textcat.data.document import Labels
+from textcat.data.document import Labels, mark_of, marked
 from textcat.errors import InputError
 from textcat.notices import log, some
 
@@ -52,7 +52,7 @@ def unify_spellings(labels: Sequence[Labels], name: str, known: Collection[str] 
     rest = f" and {len(merges) - 20:,} more" if len(merges) > 20 else ""
     log.warning(f"{name}: read {listed}{rest}; --exact-labels keeps spellings apart")
     unified = {each: tuple(dict.fromkeys(merges.get(label, label) for label in each)) for each in set(labels)}
-    return [unified[each] for each in labels]
+    return [each if unified[each] == each else marked(unified[each], mark_of(each)) for each in labels]
 
 
 def refuse_joined(labels: Iterable[Labels], name: str, known: Collection[str] = ()) -> None:

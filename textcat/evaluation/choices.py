@@ -64,10 +64,13 @@ def choices_of(typed: Typed) -> list[Choice]:
 
 
 def _values(declared: Option, given: Any) -> list[tuple[Any, Any]]:
-    """Give each value parsed and as shown. The commas of a selector or of a file's name are their own."""
-    whole = declared.kind is SWITCH or declared.name == "select"
-    whole = whole or (declared.name == "stop_words" and os.path.exists(given))
-    parts = [given] if whole else [part.strip() for part in given.split(",")]
+    """Give each value parsed and as shown. `given` is a list of values, or text with commas between them."""
+    if isinstance(given, list):
+        parts = given
+    else:  # the commas of a selector or of a file's name are their own
+        whole = declared.kind is SWITCH or declared.name == "select"
+        whole = whole or (declared.name == "stop_words" and os.path.exists(given))
+        parts = [given] if whole else [part.strip() for part in given.split(",")]
     values = [(parse(declared, part), part) for part in parts]
     return [(value, part if isinstance(value, tuple) else value) for value, part in values]
 

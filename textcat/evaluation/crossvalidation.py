@@ -1,7 +1,8 @@
 """`evaluate --folds`: run one method or many over shared folds."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -15,7 +16,8 @@ from textcat.evaluation.comparison import Row, comparison_figures
 from textcat.evaluation.evidence import Evidence
 from textcat.evaluation.figures import Figures, class_figures, deciding_metric
 from textcat.evaluation.folds import Plan, Tested, calibrate_together, run_fold
-from textcat.evaluation.splitting import Constraints, make_folds
+from textcat.evaluation.pooled import run_pooled_fold, silenced
+from textcat.evaluation.splitting import Constraints, cannot_know, make_folds
 from textcat.io.formats.results import MOST_SCORES
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.metrics.probabilities import ScoreTable
@@ -31,6 +33,8 @@ from textcat.options.evaluation import FoldOptions, SplitColumns
 from textcat.options.run import TuneOptions
 from textcat.options.spec import build
 from textcat.runtime.parallel import parallel_map, spans
+
+Extend = Callable[[Dataset], Dataset]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,14 +76,21 @@ def _overrule(evidence: Evidence, ruled: list[Labels]) -> None:
 
 
 def cross_validate(
-    opened: Documents | MatrixInput, choices: list[Choice], rules: str | None, seed: int
+    opened: Documents | MatrixInput,
+    choices: list[Choice],
+    rules: str | None,
+    seed: int,
+    extend: Extend = lambda dataset: dataset,
 ) -> tuple[Evidence, Figures]:
-    """Give the best row's held-out answers and figures. With several rows, these hold the comparison."""
+    """Give the best row's held-out answers and figures. With several rows, these hold the comparison.
+
+    `extend` adds unlabelled text and descriptions to a matrix. Among documents they are last, with no origin.
+    """
     options, columns = build(FoldOptions, choices[0].typed), build(SplitColumns, choices[0].typed)
     _check(opened, choices, rules, options, columns)
     replay, rows, best = Replay(opened), [], None
-    constraints = Constraints.of(replay.documents, opened.name, columns)
-    for trial in _run_trials(replay, choices, rules, constraints, options.folds or 0, seed):
+    constraints = Constraints.of([each for each in replay.documents if each.origin], opened.name, columns)
+    for trial in _run_trials(replay, extend, choices, rules, constraints, options.folds or 0, seed):
         targets, evidence = trial.dataset.counts.targets, trial.evidence()
         metric = options.compare_by or deciding_metric(targets.sizes, targets.multilabel)
         rows.append(Row.of(trial.choice, evidence, trial.folds, metric, sum(t.seconds for t in trial.tested)))
@@ -92,12 +103,19 @@ def cross_validate(
     if documents := replay.documents:
         evidence = replace(evidence, texts=[documents[n].text for n in tested.tolist()])
     evidence = evidence.take(np.argsort(tested))
-    figures = class_figures(evidence, winner.means) | {"folds": options.folds, **winner.spread()}
+    whole = trial.dataset.plainly_labelled  # else a fold is too small for a mean over its classes
+    figures = class_figures(evidence, winner.means if whole else evidence.overall)
+    figures |= {"folds": options.folds, **winner.spread()} | ({} if whole else _learned_from(trial.dataset))
     figures |= {name: column for name, column in vars(columns).items() if column is not None}
     if len(rows) > 1:
         rows.sort(key=lambda row: choices.index(row.choice))
         figures |= comparison_figures(rows, winner, trial.folds)
     return evidence, figures
+
+
+def _learned_from(dataset: Dataset) -> Figures:
+    sizes = {"labelled": len(dataset.examples), "unlabelled": len(dataset.unlabelled_rows)}
+    return sizes | {"drawn_at_random": dataset.random_ids is not None}
 
 
 def _check(
@@ -120,15 +138,25 @@ def _check(
 
 
 def _run_trials(
-    replay: Replay, choices: list[Choice], rules: str | None, constraints: Constraints, count: int, seed: int
+    replay: Replay,
+    extend: Extend,
+    choices: list[Choice],
+    rules: str | None,
+    constraints: Constraints,
+    count: int,
+    seed: int,
 ) -> Iterator[Trial]:
     """Test each choice on the same `count` folds. `rules` is the path of a rules file."""
     source = None if rules is None else rules_alone(rules, {}).source
     folds: list[Fold] = []
-    for dataset, group in datasets_for(replay, choices):
+    for own, group in datasets_for(replay, choices):
+        dataset = extend(own) if own.from_matrix else own
         dataset.require_labels("--folds needs")
-        folds = folds or make_folds(dataset.counts, dataset.name, constraints, count, seed)
+        if not len(dataset.fair_rows):
+            raise cannot_know(dataset.name)
+        folds = folds or make_folds(dataset.counts, dataset.fair_rows, dataset.name, constraints, count, seed)
         plan, start = Plan.of(dataset.counts, seed, by_time=constraints.times is not None), time.thread_time()
+        plan = plan._replace(pooled=plan.pooled and dataset.plainly_labelled)
         ruled = None if source is None else _rule_labels(RuleModel(dataset.recipe, source), replay)
         seconds = (time.thread_time() - start) / count
         for choice in group:
@@ -156,7 +184,9 @@ def _learn(
         recipe_for(dataset, choice.typed)  # refuses what cannot work, before any fold runs
     room = MOST_SCORES // (len(dataset.counts) * len(plan.classes)) or len(choices)
     together = 1 if not choices or build(TuneOptions, choices[0].typed).tune else room
+    run = run_fold if dataset.plainly_labelled else run_pooled_fold
     for sharing in (choices[start:stop] for start, stop in spans(len(choices), together)):
-        work = partial(run_fold, dataset.unfitted(), [choice.typed for choice in sharing], plan)
-        by_fold = list(progress(parallel_map(work, folds, portable=True), "folds", len(folds)))
+        work = partial(run, dataset.unfitted(), [choice.typed for choice in sharing], plan)
+        with nullcontext() if dataset.plainly_labelled else silenced():
+            by_fold = list(progress(parallel_map(work, folds, portable=True), "folds", len(folds)))
         yield from zip(sharing, map(list, zip(*by_fold, strict=True)), strict=True)

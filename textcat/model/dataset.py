@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.data.counts import Counts
-from textcat.data.document import DESCRIPTION_ID, NO_LABEL, Labels, named
-from textcat.data.labels import unify_spellings
+from textcat.data.document import DESCRIPTION_ID, NO_LABEL, Drawn, Labels, Picked, drawn_rows, named
+from textcat.data.labels import refuse_joined, unify_spellings
 from textcat.data.recipe import Recipe
 from textcat.data.sparse import Index
 from textcat.data.vectors import Vectors
@@ -21,6 +21,7 @@ from textcat.markup.visible import visible_texts
 from textcat.model.corpus import Corpus, open_corpus
 from textcat.model.counting import require_raw_text
 from textcat.model.labels import check_labels
+from textcat.model.limits import check_dense_columns
 from textcat.model.matrices import load_matrix, require_counts
 from textcat.options.features import FeatureOptions
 from textcat.options.idle import BEYOND_WORDS, check_features
@@ -46,8 +47,6 @@ class Dataset:
     from_matrix: bool = False
     """Whether a matrix file has settled the feature options."""
     exact_labels: bool = False
-    random_ids: frozenset[str] | None = None
-    """Where labels come from `sample`'s sheets, the documents that were drawn at random, and not picked."""
 
     @property
     def features(self) -> FeatureOptions:
@@ -78,10 +77,17 @@ class Dataset:
         ]
 
     @cached_property
+    def random_ids(self) -> frozenset[str] | None:
+        """Where labels come from `sample`'s sheets, the documents that were drawn at random."""
+        if {Drawn, Picked}.isdisjoint(map(type, self.counts.labels)):
+            return None
+        return frozenset(self.counts.ids[n] for n in drawn_rows(self.counts.labels))
+
+    @cached_property
     def fair_rows(self) -> Index:
         """The labelled documents that stand for the whole corpus, so that a figure may rest on them."""
         if self.random_ids is not None:
-            return self.examples[[self.counts.ids[n] in self.random_ids for n in self.examples.tolist()]]
+            return np.array(drawn_rows(self.counts.labels), np.int64)
         nearly_all = len(self.unlabelled_rows) <= FEW_UNLABELLED * len(self.counts)
         return self.examples if nearly_all else self.examples[:0]
 
@@ -110,9 +116,10 @@ class Dataset:
         labels = (
             counts.labels if len(examples) == len(counts) else [counts.labels[n] for n in examples.tolist()]
         )
-        check_labels(
-            counts.targets, [] if self.exact_labels else labels, self.name, who_needs, self.label_hint
-        )
+        doubted, sampled = [] if self.exact_labels else labels, self.random_ids is not None
+        check_labels(counts.targets, [] if sampled else doubted, self.name, who_needs, self.label_hint)
+        if sampled:  # a first sheet may well have one document of each class
+            refuse_joined(doubted, self.name)
 
 
 class Tally(NamedTuple):
@@ -163,9 +170,12 @@ def tally_corpus(corpus: Corpus, choices: Sequence[Typed], encoded: Encoded | No
         list(batches),
     )
     terms = CorpusCounter(batches, text, ngrams, order, shapes_up_to)
+    classes = sorted(set(chain.from_iterable(terms.labels)))
+    for features in wanted:
+        check_dense_columns(features, len(classes), len(terms.labels))
     for key in encoders.keys() - encoded.keys():
         texts = visible_texts([each.text for batch in batches for each in batch], text)
-        encoded[key] = encoders[key].encode_corpus(texts, sorted(set(chain.from_iterable(terms.labels))))
+        encoded[key] = encoders[key].encode_corpus(texts, classes)
     return Tally(terms, {key[0]: encoded[key] for key in encoders})
 
 

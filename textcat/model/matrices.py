@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from textcat.data.counts import Counts
-from textcat.data.document import Labels
+from textcat.data.document import Labels, mark_of, marked
 from textcat.data.ragged import Ragged
 from textcat.data.recipe import Recipe
 from textcat.data.sparse import Csr
@@ -44,7 +44,8 @@ def save_matrix(counts: Counts, recipe: Recipe, fitted: Fitted, file: BinaryIO) 
     state = {
         "recipe": recipe.state(),
         "ids": counts.ids,
-        "labels": counts.labels,
+        "labels": list(map(tuple, counts.labels)),
+        **({"marks": marks} if any(marks := list(map(mark_of, counts.labels))) else {}),
         "counts": {**csr_state(counts.matrix), "data": values},
         "vocabulary": counts.vocabulary.state(),
         "order": None if counts.order is None else vars(counts.order),
@@ -62,7 +63,9 @@ def load_matrix(opened: MatrixInput) -> Matrix:
     if isinstance(content, Csr):
         vocabulary = Vocabulary.of_words(Strings.of(map(str, range(content.width))))
         ids = [str(row + 1) for row in range(len(content))]
-        return Matrix(Counts(content, vocabulary, ids, _labels(opened, [()] * len(ids))), None, None)
+        return Matrix(
+            Counts(content, vocabulary, ids, _labels(opened, ids, [()] * len(ids), ours=False)), None, None
+        )
     with refusing_damage(opened.name, "matrix"):
         recipe = Recipe.from_state(content["recipe"], opened.name)
         assert recipe.features is not None
@@ -75,6 +78,8 @@ def load_matrix(opened: MatrixInput) -> Matrix:
         ids, labels = strings(content, "ids", len(matrix)), list(map(tuple, content["labels"]))
         require(len(labels) == len(ids), "its labels do not match its rows")
         require(all(type(label) is str for each in set(labels) for label in each), "its labels are not text")
+        if "marks" in content:
+            labels = [marked(*pair) for pair in zip(labels, content["marks"], strict=True)]
         order = _read_order(content["order"], len(ids), vocabulary) if recipe.features.needs_order else None
         space = Space.from_state(content["space"], recipe.features)
         columns = array(content, "columns", np.int32, len(space.vocabulary))
@@ -82,7 +87,7 @@ def load_matrix(opened: MatrixInput) -> Matrix:
         vectors = None
         if space.meaning is not None:
             vectors = _read_vectors(content, len(ids), space.meaning)
-    counts = Counts(matrix, vocabulary, ids, _labels(opened, labels), order, vectors)
+    counts = Counts(matrix, vocabulary, ids, _labels(opened, ids, labels, ours=True), order, vectors)
     fitted = Fitted(space, columns, counts.keep(columns, space.vocabulary))
     return Matrix(counts, recipe, fitted, content["format_version"])
 
@@ -111,12 +116,10 @@ def _read_order(state: State, rows: int, vocabulary: Vocabulary) -> Ragged:
     return Ragged(indptr, values)
 
 
-def _labels(opened: MatrixInput, own: list[Any]) -> list[Labels]:
-    if opened.labels is not None and len(opened.labels) != len(own):
-        raise InputError(
-            f"{opened.name} has {len(own):,} rows, but --labels has {len(opened.labels):,} lines"
-        )
-    return own if opened.labels is None else opened.labels
+def _labels(opened: MatrixInput, ids: list[str], labels: list[Labels], *, ours: bool) -> list[Labels]:
+    for file in opened.label_files:
+        labels = file.for_matrix(ids, labels, opened.name, ours=ours)
+    return labels
 
 
 @dataclass(frozen=True, eq=False)

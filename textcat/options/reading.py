@@ -73,10 +73,12 @@ class ReadOptions:
     )
     quote: str | None = option(None, Kind("CHAR|none", _quote), "What encloses cells that hold a delimiter.")
     label_separator: str | None = option(None, Kind("TEXT", _separator), "What separates labels in one cell.")
-    labels: str | None = option(
-        None,
+    labels: tuple[str, ...] = option(
+        (),
         text("FILE"),
-        "Labels from a file: a table of ids and labels, 'id label...' lines, or for a matrix a line a row.",
+        "Labels from a sheet of sample's, a table of ids and labels, 'id label...' lines, or for a matrix a "
+        "line a row. May be repeated: for one id, the later file wins.",
+        repeatable=True,
     )
     exact_labels: bool = option(False, SWITCH, "Keep labels as they are spelled: merge and split none.")
     sheet: tuple[str, ...] = option(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from textcat.data.document import Document, Labels
+from textcat.data.document import Document, Labels, Picked
 from textcat.io.write.tables import truth_cell
 from textcat.model.answers import Answers
 from textcat.model.models import ClusterModel, Model
@@ -32,7 +32,8 @@ class AnswerTable:
 
     def rows(self, documents: list[Document], answers: Answers) -> Iterator[Sequence[Any]]:
         """Make the rows: a cell for each of `columns` and, with --all-scores, then one for each class."""
-        ids, truths = [each.id for each in documents], [each.labels for each in documents]
+        ids = [each.id for each in documents]
+        truths = [() if type(each.labels) is Picked else each.labels for each in documents]  # no fair test
         cells: list[Sequence[Any]]
         if self._arrays:
             cells = [ids, list(map(list, answers.labels)), list(map(list, answers.scores))]

@@ -20,7 +20,9 @@ _VERDICTS = {
 
 
 def scope_sentence(figures: Figures) -> str:
-    parts = [plural(figures["documents"], "document")]
+    parts = [
+        plural(figures["documents"], "document") + " drawn at random" * figures.get("drawn_at_random", 0)
+    ]
     if figures["task"] == "clusters":
         parts += [plural(figures["clusters"], "cluster"), plural(figures["classes"], "class")]
         parts += [f"{figures['unclustered']:,} in no cluster and not scored"] * bool(figures["unclustered"])
@@ -30,6 +32,10 @@ def scope_sentence(figures: Figures) -> str:
         parts += [f"{figures['folds']}-fold cross-validation"] if "folds" in figures else []
         parts += [f"grouped by {figures['group_column']}"] if "group_column" in figures else []
         parts += [f"in order of {figures['time_column']}"] if "time_column" in figures else []
+        if "labelled" in figures:
+            parts.append(
+                f"with {figures['labelled']:,} labelled and {figures['unlabelled']:,} unlabelled in all"
+            )
     return ", ".join(parts)
 
 

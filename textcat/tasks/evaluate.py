@@ -4,16 +4,19 @@ import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import chain, compress, count
 from typing import NamedTuple
 
-from textcat.data.document import Document, Labels
+import numpy as np
+
+from textcat.data.document import Document, Labels, mark_of
 from textcat.data.labels import unify_spellings
 from textcat.errors import InputError, TextcatError, UsageError
 from textcat.evaluation.choices import Replay
 from textcat.evaluation.evidence import Evidence, from_model, from_results, judged, require_common_label
 from textcat.evaluation.figures import Figures, figures_of
 from textcat.evaluation.gates import against_baseline, refuse_training_documents
+from textcat.evaluation.splitting import fair_test_rows
 from textcat.io.read.label_files import labels_by_id
 from textcat.io.read.reader import Documents, MatrixInput, Results, Source, open_input
 from textcat.metrics.classes import Outcomes
@@ -40,8 +43,8 @@ def read_truth(source: Source) -> Truth:
 
 
 def truth_from_labels(options: ReadOptions) -> Truth:
-    """The file of `--labels`."""
-    return Truth(str(options.labels), [Document(*pair, "") for pair in labels_by_id(options).items()])
+    """The files of `--labels`."""
+    return Truth(", ".join(options.labels), [Document(*pair, "") for pair in labels_by_id(options).items()])
 
 
 def _read_without_texts(source: Source) -> Truth:
@@ -68,17 +71,18 @@ def _read(source: Source) -> Truth:
 def join_truth(evidence: Evidence, truth: Truth) -> Evidence:
     sides = (evidence.name, evidence.ids), (truth.name, [document.id for document in truth.documents])
     for name, ids in sides:
-        if repeated := [id for id, count in Counter(ids).items() if count > 1]:
+        if repeated := [id for id, times in Counter(ids).items() if times > 1]:
             raise InputError(
                 f"{name} repeats {_ids(repeated)}; the truth is joined by id, so each must occur once"
             )
-    for (name, ids), (other, known) in (sides, sides[::-1]):
+    sampled = any(mark_of(document.labels) for document in truth.documents)  # a sheet lists only a few
+    for (name, ids), (other, known) in [sides[::-1]] if sampled else [sides, sides[::-1]]:
         if strangers := sorted(set(ids).difference(known)):
             raise InputError(
                 f"{other} lacks {_ids(strangers)} of {name}; the truth is joined by id, so both need it"
             )
     by_id = {document.id: document for document in truth.documents}
-    documents = [by_id[id] for id in evidence.ids]
+    documents = [by_id.get(id) or Document(id, (), "") for id in evidence.ids]
     texts = [document.text for document in documents]
     return replace(
         evidence,
@@ -103,9 +107,9 @@ def judge_results(source: Source, truth: Truth | None) -> tuple[Evidence, Figure
             f"{results.name} holds no results of predict or cluster; "
             "to evaluate labelled documents, give --model FILE or --folds N"
         )
-    if source.options.labels is not None:
+    if source.options.labels:
         truth = truth_from_labels(source.options)
-    evidence = judged(_with_truth(from_results(results), truth), None, exact_labels=exact_labels)
+    evidence = judged(_fair(_with_truth(from_results(results), truth)), None, exact_labels=exact_labels)
     return evidence, figures_of(evidence)
 
 
@@ -139,7 +143,7 @@ def judge_model(
         return found
 
     found, exact_labels = _with_truth(answers_of(model, path), truth), source.options.exact_labels
-    evidence = judged(found, (path, model.classes), exact_labels=exact_labels)
+    evidence = judged(_fair(found), (path, model.classes), exact_labels=exact_labels)
     unknown = sorted(set(chain.from_iterable(evidence.truths)).difference(model.classes))
     if unknown and not evidence.clusters:
         log.info(f"{path} does not know {some(unknown)}, so their documents count as errors.")
@@ -154,7 +158,8 @@ def judge_model(
             raise InputError(
                 f"{path} and {baseline} find different documents in {found.name}; give --text-column"
             )
-        answers = list(compress(earlier.labels, found.truths))
+        rows = fair_test_rows(found.truths, found.name) or compress(count(), found.truths)
+        answers = [earlier.labels[n] for n in rows]
         before = _baseline_outcomes(evidence, answers, old.classes, baseline, exact_labels)
     return evidence, figures | {"baseline": against_baseline(evidence, before, baseline)}
 
@@ -187,6 +192,15 @@ def _load_baseline(path: str, gates: GateOptions) -> Model | None:
         )
     log.warning(f"there is no baseline {path} yet, so the model passes")
     return None
+
+
+def _fair(evidence: Evidence) -> Evidence:
+    """Where labels come from `sample`'s sheets, keep the documents that were drawn at random."""
+    if (rows := fair_test_rows(evidence.truths, evidence.name)) is None:
+        return evidence
+    if others := sum(map(bool, evidence.truths)) - len(rows):
+        log.warning(f"{evidence.name}: {plural(others, 'labelled document')} left out for not being random")
+    return evidence.take(np.array(rows))
 
 
 def _with_truth(evidence: Evidence, truth: Truth | None) -> Evidence:

@@ -122,7 +122,7 @@ def matrix_with_extras(dataset: Dataset, extras: Extras) -> Dataset:
 
 def _open_unlabelled(path: str, source: Source) -> Documents:
     """Open it as `source` is read, but for labels. A text file is meant as a document on each line."""
-    options = replace(source.options, labels=None, label_column=("none",), id_column=None, sheet=())
+    options = replace(source.options, labels=(), label_column=("none",), id_column=None, sheet=())
     if not os.path.isdir(path) and suffix_of(path) == ".txt" and options.format == "auto":
         options = ReadOptions("lines", options.encoding, options.encoding_errors)
     opened = open_input(Source((path,), options), any_tree=True)

@@ -9,7 +9,7 @@ from textcat.model.corpus import Corpus, open_corpus
 from textcat.model.dataset import Dataset, count_corpus, read_dataset
 from textcat.model.fit import train
 from textcat.model.models import ClassifierModel
-from textcat.model.rules import require_raw, rules_alone
+from textcat.model.rules import require_raw, rules_in_front
 from textcat.options.idle import check_classifiers
 from textcat.options.presets import TRAINING_PRESET
 from textcat.options.run import SeedOption, TuneOptions
@@ -22,7 +22,7 @@ def learn(
 ) -> ClassifierModel:
     """Train on an opened input. `rules` is the path of a rules file."""
     check_classifiers([typed])
-    source = None if rules is None else rules_alone(rules, {}).source
+    source = None if rules is None else rules_in_front(rules)
     if source is not None:
         require_raw(opened)
     given: Corpus | Dataset

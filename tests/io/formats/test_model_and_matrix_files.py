@@ -31,7 +31,7 @@ def made(module_cli, sample):
 
 def read(kind, content, folder):
     if kind == "m.npz":
-        return load_matrix(MatrixInput("it", io.BytesIO(content), None))
+        return load_matrix(MatrixInput("it", io.BytesIO(content)))
     (folder / "it").write_bytes(content)
     return load_model(str(folder / "it"))
 

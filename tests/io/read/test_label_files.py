@@ -4,7 +4,7 @@ import pytest
 from corpus_helpers import put, put_workbook, read, refusal
 
 from textcat.data.document import NO_LABEL
-from textcat.io.read.label_files import labels_by_row
+from textcat.io.read.label_files import LabelFile
 from textcat.options.reading import ReadOptions
 
 DOCUMENTS = "id,text,label\n11,a,old\n12,b,old\n13,c,old\n"
@@ -101,4 +101,4 @@ def test_cells_mean_what_they_do_in_any_table(tmp_path):
     ],
 )
 def test_the_labels_of_a_matrix(tmp_path, name, content, expected):
-    assert labels_by_row(ReadOptions(labels=str(put(tmp_path / name, content)))) == expected
+    assert LabelFile(str(put(tmp_path / name, content)), ReadOptions()).by_row == expected

@@ -268,7 +268,7 @@ def test_a_matrix_comes_as_a_seekable_file_with_its_labels(tmp_path):
     matrix = opened(path, labels=put(tmp_path / "l.txt", "R&D, Europe\na\tb\n"))
     with matrix.file:
         assert sparse.load_npz(matrix.file).shape == (2, 2)
-    assert matrix.labels == [("R&D, Europe",), ("a", "b")]
+    assert matrix.label_files[0].by_row == [("R&D, Europe",), ("a", "b")]
     with pytest.raises(InputError, match="only input"):
         opened(path, tmp_path / "l.txt")
 

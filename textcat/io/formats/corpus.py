@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from textcat.data.document import Document, Labels
+from textcat.data.document import Document, Labels, mark_of, marked
 from textcat.errors import InputError, UsageError
 from textcat.io.formats.term_stream import VERSION, check_version, term_lines
 from textcat.io.read.detect import SUFFIXES, suffix_of
@@ -35,8 +35,9 @@ class CorpusWriter:
             parent = b"" if path.startswith(parent) else parent
         path = as_text_file(parent + path) if parent or suffix_of(document.id) in OFFICE_SUFFIXES else path
         name = self.placer.write(path, document.text.encode() + b"\n").decode()
-        plain = name == document.id and document.labels == _folder_labels(name)
-        self._entries.append(name if plain else (name, document.id, document.labels))
+        marks = [mark] if (mark := mark_of(document.labels)) else []
+        plain = name == document.id and document.labels == _folder_labels(name) and not marks
+        self._entries.append(name if plain else (name, document.id, list(document.labels), *marks))
 
     def finish(self) -> None:
         manifest = {"version": VERSION, "recipe": self._recipe, "documents": self._entries}
@@ -147,8 +148,8 @@ def _parse(path: bytes, *_state: int) -> _Manifest:
 def _entry(entry: Any) -> tuple[bytes, tuple[str, Labels] | None]:
     if isinstance(entry, str):
         return entry.encode(), None
-    path, id, labels = entry
-    return path.encode(), (str(id), tuple(map(str, labels)))
+    path, id, labels, *marks = entry
+    return path.encode(), (str(id), marked(tuple(map(str, labels)), *marks))
 
 
 def is_stream(output: str | None) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from textcat.data.document import NO_LABEL, Document, Labels, named
+from textcat.data.document import NO_LABEL, Document, Labels, mark_of, marked, named
 from textcat.errors import InputError
 from textcat.io.read.cells import CellError, as_name
 from textcat.io.read.records import Records, json_lines
@@ -15,6 +15,7 @@ from textcat.io.read.stream import Stream
 
 VERSION = 1
 """Of the stream and of a corpus directory's manifest."""
+_SAMPLED = {None: b"", "random": b'"sampled":"random",', "picked": b'"sampled":"picked",'}
 
 
 def is_term_record(record: dict[str, Any] | None) -> bool:
@@ -34,7 +35,7 @@ def term_lines(batch: Iterable[Document], recipe: Recipe, labelled: bool) -> byt
         % (
             orjson.dumps(id),
             orjson.dumps(named(labels)),
-            _mark(labels, labelled),
+            _mark(labels, labelled) + _SAMPLED[mark_of(labels)],
             orjson.dumps(text).replace(b" ", b'","') if text else b"",
             end,
         )
@@ -78,7 +79,8 @@ def _labels(record: dict[str, Any]) -> Labels:
     """Take the labels at face value: what the user's cells meant was decided when they were read."""
     cell = record.get("labels")
     labels = tuple(dict.fromkeys(filter(None, map(as_name, cell if isinstance(cell, list) else [cell]))))
-    return labels or (NO_LABEL if record.get("no_label_fits") else ())
+    labels = labels or (NO_LABEL if record.get("no_label_fits") else ())
+    return marked(labels, record["sampled"]) if "sampled" in record else labels
 
 
 def _check_alike(record: dict[str, Any], recipe: Recipe, block: Records) -> None:

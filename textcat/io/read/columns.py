@@ -47,6 +47,22 @@ def original_name(name: str) -> str:
     return stem if number.isdecimal() and plain(stem) in ALL_LABELS else name
 
 
+def last_named(stem: str, names: Sequence[str]) -> int | None:
+    """Find a column that textcat added: `stem`, or `stem_2` and so on where the user's had that name."""
+    found = {
+        int(match[1] or 1): n
+        for n, name in enumerate(names)
+        if (match := re.fullmatch(stem + r"(?:_([0-9]{1,3}))?", plain(name)))
+    }
+    return found[max(found)] if found else None
+
+
+def sheet_column(stem: str, names: Sequence[str]) -> int | None:
+    """Find that column, if the table is a sheet from `sample`."""
+    is_sheet = last_named("why", names) is not None and last_named("guess", names) is not None
+    return last_named(stem, names) if is_sheet else None
+
+
 def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
     """Whether a row names a column that we know or were told of."""
     typed = {plain(name) for name in (*options.named_columns, *options.label_column) if not name.isdecimal()}
@@ -115,6 +131,8 @@ def find_labels(names: Sequence[str], options: ReadOptions, place: str) -> tuple
     if options.label_column:
         return tuple(dict.fromkeys(n for name in options.label_column for n in _run(name, names, place)))
     free = _untyped_columns(names, options)
+    if (added := sheet_column("label", names)) is not None and added in free:
+        return _with_repeats(added, names)
     originals = {n: name for n, name in free.items() if names.index(names[n]) == n}
     prodigy = ("accept",) if "answer" in free.values() else ()
     ranks = [prodigy, LABELS, OTHER_LABELS, LAST_RESORT_LABELS]
@@ -125,6 +143,8 @@ def find_labels(names: Sequence[str], options: ReadOptions, place: str) -> tuple
 def find_id(names: Sequence[str], options: ReadOptions, place: str, known: Sequence[str] = IDS) -> int | None:
     if options.id_column is not None:
         return locate(options.id_column, "--id-column", names, place)
+    if (added := sheet_column("id", names)) is not None:
+        return added
     return _best(_untyped_columns(names, options), [(name,) for name in known], "--id-column", names, place)
 
 

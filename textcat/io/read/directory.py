@@ -16,7 +16,7 @@ from textcat.io.read.office import OFFICE_SUFFIXES, is_office
 from textcat.io.read.plain import file_text, is_binary
 from textcat.io.read.source import FileOrigin, Job, Part, check_same_recipe
 from textcat.io.read.stream import COMPRESSORS, Stream, display_name, unreadable
-from textcat.io.read.tree import UNLABELLED, Tree, partitions
+from textcat.io.read.tree import POOL_FOLDERS, UNLABELLED, Tree, partitions
 from textcat.io.read.unreadable import Rejected
 from textcat.io.write.placing import folder_label
 from textcat.notices import log, plural, some
@@ -118,7 +118,7 @@ class Directory:
 
     def _class_of(self, top: bytes) -> Labels:
         """Return the label that a top folder, given with its slash, stands for."""
-        if not top or top in self._tree.mail_folders or top[:-1] == UNLABELLED:
+        if not top or top in self._tree.mail_folders or top[:-1].lower() in (UNLABELLED, *POOL_FOLDERS):
             return ()
         return (display_name(folder_label(top[:-1])),)
 

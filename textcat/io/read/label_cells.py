@@ -16,7 +16,8 @@ from textcat.io.read.cells import (
     convert_cells,
     spelled_list,
 )
-from textcat.io.read.columns import find_labels, listing, original_name, plain
+from textcat.io.read.columns import find_labels, last_named, listing, original_name, plain
+from textcat.io.read.sheets import marked_by_reason
 from textcat.notices import some
 from textcat.options.reading import ReadOptions
 
@@ -158,11 +159,17 @@ class LabelColumns:
         self._flags = None if len(set(map(original_name, self._names))) > 1 else False
         answers = (n for n, name in enumerate(names) if plain(name) == "answer" and n not in self.numbers)
         self._answer = next(answers, None)
+        why = last_named("why", names)
+        self._why = None if why in self.numbers else why
 
     def __bool__(self) -> bool:
         return bool(self.numbers)
 
     def read(self, column: Column) -> list[Labels]:
+        labels = self._read(column)
+        return labels if self._why is None else marked_by_reason(labels, column(self._why))
+
+    def _read(self, column: Column) -> list[Labels]:
         columns = list(map(column, self.numbers))
         if self._answer is not None:
             columns = _accepted_only(columns, column(self._answer))

@@ -1,12 +1,14 @@
 """--labels: labels kept in a file of their own."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, repeat
 from typing import Any, NamedTuple
 
-from textcat.data.document import Document, Labels
+from textcat.data.document import Document, Labels, mark_of, marked
 from textcat.errors import InputError
 from textcat.io.read.cells import CellError, as_name, as_string, convert_cells
 from textcat.io.read.columns import (
@@ -14,11 +16,13 @@ from textcat.io.read.columns import (
     IDS,
     KNOWN,
     LABELS,
+    TEXTS,
     find_id,
     find_labels,
     listing,
     matching,
     plain,
+    sheet_column,
 )
 from textcat.io.read.delimited import EXCEL_SEPARATOR, find_dialect, read_rows
 from textcat.io.read.detect import SUFFIXES, decide, suffix_of
@@ -26,9 +30,13 @@ from textcat.io.read.header import SAMPLE_ROWS, TITLE_ROWS, may_be_name, recurs
 from textcat.io.read.label_cells import LabelCells, LabelColumns, joined
 from textcat.io.read.plain import split_lines
 from textcat.io.read.records import Records, json_records, keys_in
-from textcat.io.read.source import Job
+from textcat.io.read.sheets import TextCheck
+from textcat.io.read.source import Job, documents
 from textcat.io.read.stream import Stream
+from textcat.io.write.tables import restore
+from textcat.notices import log, plural, some
 from textcat.options.reading import NO_COLUMN, ReadOptions, run_ends
+from textcat.runtime.lazy import cached_property
 
 Row = list[Any]
 
@@ -36,84 +44,168 @@ _ID_NAMES = (*IDS, "file", "filename", "file_name", "path")
 _ID_MARKS = re.compile(r"\d|\w[./]\w")
 
 
-class LabelFile(NamedTuple):
+class ById(NamedTuple):
     labels: dict[str, Labels]
     columns: ReadOptions
     """Holds the typed --label-column and --id-column, as far as they name columns of this file."""
-
-    def for_documents(self, job: Job) -> Job:
-        """Make the columns that were found in this file optional for the documents."""
-        options, shared = job.options, self.columns
-        if shared.label_column:
-            options = replace(options, label_column=(NO_COLUMN,))
-        if shared.id_column:
-            options = replace(options, id_column=None)
-        return job._replace(options=options, shared_columns=shared)
+    headed: bool
+    sheet: dict[str, dict[str, str]]
+    """Of a sheet from `sample`, the labelled rows' cells by id."""
 
 
-def read_label_file(options: ReadOptions) -> LabelFile:
-    """Read the labels of each id. An id may come up on several rows, and one with no label is not listed."""
-    labels: dict[str, Labels] = {}
-    own = _without_columns(options)
-    for table in _tables(options):
-        rows = [row for row in table if any(cell != "" and cell is not None for cell in row)]
-        header, own = _find_header(rows, options)
-        if header is None:
-            pairs = _ids_and_labels(
-                [row[:1] + _as_one_cell(row[1:], own) for row in rows], ["id", "label"], own
-            )
-        else:
-            names = _names(rows[header])
-            pairs = _ids_and_labels([row for row in rows[header + 1 :] if row != rows[header]], names, own)
-        for id, found in pairs:
-            if id and found:
-                labels[id] = joined([labels[id], found]) if id in labels else found
-    return LabelFile(labels, own)
+class LabelFile:
+    """One file of --labels. It is read when first needed, and once."""
+
+    def __init__(self, path: str, options: ReadOptions) -> None:
+        self.path, self._options = path, options
+
+    @cached_property
+    def _tables(self) -> list[list[Row]]:
+        return _tables(self.path, self._options)
+
+    @cached_property
+    def by_id(self) -> ById:
+        """The labels of each id. An id may come up on several rows, and one with no label is not listed."""
+        found = ById({}, _without_columns(self._options), False, {})
+        for table in self._tables:
+            rows = [row for row in table if any(cell != "" and cell is not None for cell in row)]
+            header, own = _find_header(rows, self._options)
+            found = found._replace(columns=own, headed=header is not None)
+            if header is None:
+                names, rows = ["id", "label"], [row[:1] + _as_one_cell(row[1:], own) for row in rows]
+            else:
+                names, rows = _names(rows[header]), [row for row in rows[header + 1 :] if row != rows[header]]
+            is_sheet = sheet_column("why", names) is not None
+            pairs = _ids_and_labels(rows, names, own, f"--labels {self.path}")
+            for (id, labels), row in zip(pairs, rows, strict=True):
+                if id and labels and is_sheet:
+                    id, labels = restore(id), marked(tuple(map(restore, labels)), mark_of(labels))
+                    found.sheet[id] = dict(zip(map(plain, names), _names(row), strict=False))
+                if id and labels:
+                    earlier = found.labels.get(id, ())
+                    found.labels[id] = (
+                        _with_marks(joined([earlier, labels]), earlier, labels) if earlier else labels
+                    )
+        return found
+
+    @cached_property
+    def by_row(self) -> list[Labels]:
+        """The labels of a matrix: a line for each row, or the label column of a table."""
+        path, options = self.path, self._options
+        try:
+            if suffix_of(path) in SUFFIXES:
+                rows = [row for table in self._tables for row in table]
+                names = _names(rows[0]) if rows else []
+                labels = LabelColumns(names, options, path, typed_by_hand=True)
+                if labels and (len(names) > 1 or options.label_column or plain(names[0]) in LABELS):
+                    return labels.read(lambda n: _column(rows[1:], n))
+                if SUFFIXES[suffix_of(path)] not in ("csv", "tsv"):
+                    raise InputError(
+                        f"--labels {path}: give --label-column; its columns are {listing(names)}"
+                    )
+            stream = Stream(path)
+            stream.as_text(options)
+            cells = [
+                _as_one_cell(line.split("\t"), options)[0]
+                for _, lines in split_lines(stream)
+                for line in lines
+            ]
+            return LabelCells(options, typed_by_hand=True).read(cells)
+        except CellError as error:
+            raise InputError(f"--labels {path}, label {error.row + 1:,}: {error}") from None
+
+    def for_matrix(self, ids: list[str], own: list[Labels], name: str, *, ours: bool) -> list[Labels]:
+        """Label a matrix's rows by id where the file is meant so, and else line by line.
+
+        Only a matrix of `ours` has ids of its own; another's rows are numbered from 1.
+        """
+        found = None
+        if os.path.isfile(self.path):  # a pipe cannot be read both ways
+            with suppress(InputError):
+                found = self.by_id
+        known = found is not None and bool(found.labels) and found.labels.keys() <= set(ids)
+        by_id = found is not None and (found.sheet or (known and ours and found.headed))
+        if not by_id and len(self.by_row) == len(ids):
+            return self.by_row
+        if not (by_id or (ours and found is not None and (known or found.headed))):
+            raise InputError(f"{name} has {len(ids):,} rows, but --labels has {len(self.by_row):,} lines")
+        rows = documents(ids, own, repeat(""))
+        return [row.labels for batch in relabel([rows], [self], None) for row in batch]
+
+
+def label_files(options: ReadOptions) -> list[LabelFile]:
+    return [LabelFile(path, options) for path in options.labels]
 
 
 def labels_by_id(options: ReadOptions) -> dict[str, Labels]:
-    return read_label_file(options).labels
+    return _merged(label_files(options))
 
 
-def labels_by_row(options: ReadOptions) -> list[Labels]:
-    """Read the labels of a matrix: a line for each row, or the label column of a table."""
-    path = str(options.labels)
-    try:
-        if suffix_of(path) in SUFFIXES:
-            rows = [row for table in _tables(options) for row in table]
-            names = _names(rows[0]) if rows else []
-            labels = LabelColumns(names, options, path, typed_by_hand=True)
-            if labels and (len(names) > 1 or options.label_column or plain(names[0]) in LABELS):
-                return labels.read(lambda n: _column(rows[1:], n))
-            if SUFFIXES[suffix_of(path)] not in ("csv", "tsv"):
-                raise InputError(f"--labels {path}: give --label-column; its columns are {listing(names)}")
-        stream = Stream(path)
-        stream.as_text(options)
-        cells = [
-            _as_one_cell(line.split("\t"), options)[0] for _, lines in split_lines(stream) for line in lines
-        ]
-        return LabelCells(options, typed_by_hand=True).read(cells)
-    except CellError as error:
-        raise InputError(f"--labels {path}, label {error.row + 1:,}: {error}") from None
+def for_documents(files: Sequence[LabelFile], job: Job) -> Job:
+    """Make the columns that were found in these files optional for the documents."""
+    if not files:
+        return job
+    options, shared = job.options, _without_columns(job.options)
+    if any(file.by_id.columns.label_column for file in files):
+        shared = replace(shared, label_column=options.label_column)
+        options = replace(options, label_column=(NO_COLUMN,))
+    if any(file.by_id.columns.id_column for file in files):
+        shared, options = replace(shared, id_column=options.id_column), replace(options, id_column=None)
+    return job._replace(options=options, shared_columns=shared)
 
 
 def relabel(
-    batches: Iterable[list[Document]], labels: dict[str, Labels], name: str
+    batches: Iterable[list[Document]], files: Sequence[LabelFile], text_columns: Sequence[str] | None
 ) -> Iterator[list[Document]]:
-    """Give documents the labels of their ids. One that the file does not list keeps those that it has."""
-    example, matched = None, False
+    """Give documents the labels of their ids. One that no file lists keeps those that it has.
+
+    `text_columns` are None unless the documents are raw text, which can be held against the sheets'.
+    """
+    labels, met, example = _merged(files), set[str](), None
+    checks = [] if text_columns is None else [TextCheck(f.path, f.by_id.sheet, text_columns) for f in files]
     for batch in batches:
         ids = [document.id.removeprefix("./") for document in batch]
         example = example or next(iter(ids), None)
-        matched = matched or any(id in labels for id in ids)
-        yield [d._replace(labels=labels.get(id, d.labels)) for d, id in zip(batch, ids, strict=True)]
-    if example is not None and not labels:
-        raise InputError(f"--labels {name} holds no labels; give each id, such as {example!r}, its label")
-    if example is not None and not matched:
+        met.update(labels.keys() & ids)
+        for check in checks:
+            check.see(batch)
+        yield [
+            d._replace(labels=_with_marks(labels[id], labels[id], d.labels)) if id in labels else d
+            for d, id in zip(batch, ids, strict=True)
+        ]
+    for check in checks:
+        check.finish()
+    for file in files if example is not None else ():
+        _check_ids(file, met, str(example))
+
+
+def _check_ids(file: LabelFile, met: set[str], example: str) -> None:
+    name, listed = f"--labels {file.path}", file.by_id.labels
+    if not listed and not met:
+        raise InputError(f"{name} holds no labels; give each id, such as {example!r}, its label")
+    if not listed:
+        log.warning(f"{name} holds no labels")
+    elif met.isdisjoint(listed):
         raise InputError(
-            f"--labels {name} lists none of the documents: it must give an id such as "
-            f"{example!r}, not {next(iter(labels))!r}"
+            f"{name} lists none of the documents: it must give an id such as "
+            f"{example!r}, not {next(iter(listed))!r}"
         )
+    elif lost := [id for id in file.by_id.sheet if id not in met]:
+        log.warning(
+            f"{name}: no document has the id of {plural(len(lost), 'labelled row')} ({some(lost, 3)})"
+        )
+
+
+def _merged(files: Sequence[LabelFile]) -> dict[str, Labels]:
+    """The later file wins, but a correction does not change how a document was chosen."""
+    labels = dict(files[0].by_id.labels)
+    for file in files[1:]:
+        labels |= {id: _with_marks(new, new, labels.get(id, ())) for id, new in file.by_id.labels.items()}
+    return labels
+
+
+def _with_marks(labels: Labels, *of: Labels) -> Labels:
+    return marked(labels, *map(mark_of, of))
 
 
 def _find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, ReadOptions]:
@@ -124,7 +216,7 @@ def _find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, Rea
         own = _own_columns(names, options, by_number=False)
         known = set(map(plain, names))
         has_id = own.id_column or known & set(_ID_NAMES)
-        has_label = own.label_column or known & set(ALL_LABELS)
+        has_label = own.label_column or known & set(ALL_LABELS) or sheet_column("why", names)
         if has_id and has_label and not (number and _ID_MARKS.search(names[0])):
             return number, own
     below = list(dropwhile(lambda row: sum(map(bool, row)) < 2, sample))  # titles
@@ -162,9 +254,13 @@ def _is_header(sample: list[list[str]]) -> bool:
     return names and (numbered or prose or (len(first) > 2 and bool(KNOWN & set(map(plain, first)))))
 
 
-def _ids_and_labels(rows: list[Row], names: list[str], options: ReadOptions) -> Iterable[tuple[str, Labels]]:
-    place = f"--labels {options.labels}"
+def _ids_and_labels(
+    rows: list[Row], names: list[str], options: ReadOptions, place: str
+) -> Iterable[tuple[str, Labels]]:
     id, numbers = find_id(names, options, place, _ID_NAMES), find_labels(names, options, place)
+    if guess := sheet_column("guess", names):  # its own id, and before the guess the user's label column
+        id = id if (added := sheet_column("id", names)) is None else added
+        numbers = numbers or (guess - 1,) * (guess - 1 != id and plain(names[guess - 1]) not in TEXTS)
     filled = [n for n, name in enumerate(names) if name]
     if len(filled) == 2:
         id = next((n for n in filled if n not in numbers), None) if id is None else id
@@ -203,9 +299,9 @@ def _names(row: Row) -> list[str]:
     return [as_string(cell).strip() for cell in row]
 
 
-def _tables(options: ReadOptions) -> list[list[Row]]:
+def _tables(path: str, options: ReadOptions) -> list[list[Row]]:
     """Read the file's rows, header included. Each sheet of a workbook is a table of its own."""
-    stream = Stream(str(options.labels))
+    stream = Stream(path)
     job = Job(ReadOptions(encoding=options.encoding, encoding_errors=options.encoding_errors))
     format = decide(stream, job.options)
     if format == "xlsx":
@@ -219,10 +315,11 @@ def _tables(options: ReadOptions) -> list[list[Row]]:
         return [_record_rows(parquet_records(open_parquet(stream), stream.name))]
     if format in ("json", "jsonl"):
         return [_record_rows(json_records(stream, format, job))]
-    if format == "csv":
+    first = stream.first_line().decode(errors="replace")
+    if format == "csv" or (format == "tsv" and sheet_column("why", first.replace('"', "").split("\t"))):
         blocks = read_rows(stream.texts(), find_dialect(stream, format, job.options), stream.name)
         rows = [row for block in blocks for row in block.rows]
-        return [rows[1:] if EXCEL_SEPARATOR.match(stream.first_line().decode(errors="replace")) else rows]
+        return [rows[1:] if EXCEL_SEPARATOR.match(first) else rows]
     return [[_split(line, options) for _, lines in split_lines(stream) for line in lines]]
 
 

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from itertools import islice
 from typing import BinaryIO, NamedTuple, overload
 
 from textcat.data.document import Document, Labels, batched
+from textcat.data.labels import spelling_key
 from textcat.errors import InputError, UsageError
 from textcat.io import limits
 from textcat.io.formats.corpus import read_corpus, read_corpus_file
@@ -17,12 +18,13 @@ from textcat.io.read.columns import fit_to_first_line
 from textcat.io.read.detect import decide, read_part, suffix_of
 from textcat.io.read.directory import Directory
 from textcat.io.read.extraction import extract
-from textcat.io.read.label_files import labels_by_row, read_label_file, relabel
+from textcat.io.read.label_files import LabelFile, for_documents, label_files, relabel
 from textcat.io.read.source import FileOrigin, Job, Part, Source, check_same_recipe
 from textcat.io.read.stream import Stream, display_name
 from textcat.io.read.tree import scan, split_folders, split_tables
 from textcat.io.read.unreadable import Rejected, screen
-from textcat.notices import log
+from textcat.notices import log, some
+from textcat.options.reading import ReadOptions
 
 __all__ = ["Documents", "MatrixInput", "Results", "Source", "open_input"]
 
@@ -36,7 +38,7 @@ _MARKUP = (".html", ".htm", ".xhtml", ".xml", ".sgm", ".sgml")
 class MatrixInput:
     name: str
     file: BinaryIO
-    labels: list[Labels] | None
+    label_files: Sequence[LabelFile] = ()
 
 
 class Use(NamedTuple):
@@ -93,21 +95,20 @@ def open_input(source: Source, **purposes: bool) -> Documents | MatrixInput | Re
     job = Job(
         options, use.origins, table_options=source.table_options, remembered_texts=source.remembered_texts
     )
-    if [*paths, options.labels].count("-") > 1:
+    if [*paths, *options.labels].count("-") > 1:
         raise UsageError("standard input can be read only once")
-    label_file = cache(lambda: read_label_file(options))  # not before a matrix, which reads it by row
+    files = label_files(options)
 
     def open_path(path: str) -> Part | MatrixInput | Results:
-        fit = (lambda job: label_file().for_documents(job)) if options.labels else (lambda job: job)
-        return _open_path(path, job, use, fit, alone=len(paths) == 1)
+        return _open_path(path, job, use, files, alone=len(paths) == 1)
 
-    part = open_path(paths[0]) if len(paths) == 1 else _join(paths, open_path, options.skip_unreadable)
+    part = open_path(paths[0]) if len(paths) == 1 else _join(paths, open_path, options, use)
     if not isinstance(part, Part):
         return part
     name = display_name(paths[0]) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
-    if options.labels is not None:
-        batches = relabel(part.batches, label_file().labels, options.labels)
-        hint = f"add their ids to {options.labels}"
+    if files:
+        batches = relabel(part.batches, files, part.text_columns if part.recipe is None else None)
+        hint = f"add their ids to {options.labels[-1]}"
         part = replace(part, batches=batches, labelled=True, outside_labels=True, hint=hint)
     texts = extract(batched(part.batches, live=part.live), part.live)
     part.batches = screen(texts, keep=use.answers, skip=options.skip_unreadable)
@@ -115,11 +116,11 @@ def open_input(source: Source, **purposes: bool) -> Documents | MatrixInput | Re
 
 
 def _open_path(
-    path: str, job: Job, use: Use, fit_to_labels: Callable[[Job], Job], *, alone: bool
+    path: str, job: Job, use: Use, files: Sequence[LabelFile], *, alone: bool
 ) -> Part | MatrixInput | Results:
     if path != "-":
         if os.path.isdir(path):
-            return _open_folder(path, fit_to_labels(job), use)
+            return _open_folder(path, for_documents(files, job), use)
         if os.path.isfile(path) and (part := read_corpus_file(path, job)):
             return part
         _refuse_text_as_path(path)
@@ -138,10 +139,10 @@ def _open_path(
     if format == "xlsx" and results:
         return read_workbook_results(stream, options)
     if format == "matrix" and alone:
-        return MatrixInput(stream.name, stream.seekable(), labels_by_row(options) if options.labels else None)
+        return MatrixInput(stream.name, stream.seekable(), files)
     if alone and format == "document" != options.format and suffix_of(path) not in _MARKUP:
         _check_lines(stream, use)
-    return read_part(stream, format, fit_to_labels(job))
+    return read_part(stream, format, for_documents(files, job))
 
 
 def _refuse_text_as_path(path: str) -> None:
@@ -157,12 +158,13 @@ def _refuse_text_as_path(path: str) -> None:
 
 def _open_folder(path: str, job: Job, use: Use) -> Part:
     tree, labels = scan(path), job.options.labels
-    if labels is not None:
-        own = os.path.relpath(os.path.realpath(os.fsencode(labels)), os.path.realpath(tree.root))
-        tree.files = [file for file in tree.files if file != own]
+    if labels:
+        root = os.path.realpath(tree.root)
+        own = {os.path.relpath(os.path.realpath(os.fsencode(file)), root) for file in labels}
+        tree.files = [file for file in tree.files if file not in own]
     directory = Directory(tree, job)
     folders = split_folders(tree, directory.tables)
-    files_may_mix = not directory.tables and (use.keeps_tree or labels is not None)
+    files_may_mix = not directory.tables and (use.keeps_tree or bool(labels))
     if not use.any_tree and (split := split_tables(directory.tables) or (not files_may_mix and folders)):
         train, test = (display_name(tree.root + part).removesuffix("/") for part in split)
         raise InputError(f"{display_name(path)} holds a split, not one corpus; give {train} or {test}")
@@ -180,14 +182,14 @@ def _check_lines(stream: Stream, use: Use) -> None:
         log.warning(f"{stream.name} has many lines and is read as one document; {advice}")
 
 
-def _join(paths: Sequence[str], open_path: Callable[[str], object], skip_unreadable: bool) -> Part:
+def _join(paths: Sequence[str], open_path: Callable[[str], object], options: ReadOptions, use: Use) -> Part:
     """Read several paths as one input.
 
     Files are looked at now and opened again in their turn, since a shell may name thousands.
     """
 
     def open_part(path: str) -> Part:
-        skip = skip_unreadable and os.path.isfile(path)
+        skip = options.skip_unreadable and os.path.isfile(path)
         try:
             part = open_path(path)
             assert isinstance(part, Part)
@@ -208,8 +210,10 @@ def _join(paths: Sequence[str], open_path: Callable[[str], object], skip_unreada
         check_same_recipe(first.recipe, part.recipe, display_name(path))
 
     def batches() -> Iterator[list[Document]]:
+        repeats = None if use.answers or use.any_tree else _Repeats(options.exact_labels)
         for path, part in filled.items():
-            yield from _prefixed(part.batches or open_part(path).batches, path)
+            own = part.batches or open_part(path).batches
+            yield from _prefixed(map(partial(repeats.without, path), own) if repeats else own, path)
 
     totals = [part.total for part in filled.values()]
     return replace(
@@ -220,6 +224,34 @@ def _join(paths: Sequence[str], open_path: Callable[[str], object], skip_unreada
         live=any(part.live for part in filled.values()),
         outside_labels=any(part.outside_labels for part in filled.values()),
     )
+
+
+class _Repeats:
+    """Finds a labelled document that an earlier input holds too, with the same id and text.
+
+    Unrelated tables share ids such as 1, 2 and 3, so an id alone does not tell.
+    """
+
+    def __init__(self, exact_labels: bool) -> None:
+        self._key = str if exact_labels else spelling_key
+        self._seen: dict[int, tuple[str, Labels]] = {}
+
+    def without(self, path: str, batch: list[Document]) -> list[Document]:
+        """Drop such documents, and refuse one whose labels differ."""
+        return [document for document in batch if not document.labels or self._is_new(path, document)]
+
+    def _is_new(self, path: str, document: Document) -> bool:
+        if not (
+            text := "".join(document.text.lstrip("'").split())
+        ):  # also a file whose text is still to be extracted
+            return True
+        first, labels = self._seen.setdefault(hash((document.id, text)), (path, document.labels))
+        if first != path and set(map(self._key, labels)) != set(map(self._key, document.labels)):
+            raise InputError(
+                f"document {document.id!r} is {some(labels)} in {display_name(first)}, but "
+                f"{some(document.labels)} in {display_name(path)}; mend one, or give corrections as --labels"
+            )
+        return first == path
 
 
 def _prefixed(batches: Iterable[list[Document]], path: str) -> Iterator[list[Document]]:

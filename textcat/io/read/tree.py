@@ -11,6 +11,8 @@ from textcat.io.read.stream import display_name, unreadable
 MANIFEST = b".textcat-corpus.json"
 UNLABELLED = b"_abstained"
 """The folder of copies that got no label. It is no class."""
+POOL_FOLDERS = (b"unsup", b"unlabelled", b"unlabeled")
+"""Among class folders these hold unlabelled text, in any letter case."""
 
 _LITTER = frozenset(
     b"thumbs.db,ehthumbs.db,desktop.ini,__macosx,__pycache__,$recycle.bin,system volume information,"

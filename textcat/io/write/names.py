@@ -20,6 +20,7 @@ _JSON = ".jsonl .ndjson .json"
 _TABLES = f".tsv .tab .csv .xlsx {_JSON}"
 
 TABLE = OutputKind("a table", f"{_TABLES} .txt", "end the name in .tsv, .csv, .xlsx or .jsonl")
+SHEET = OutputKind("a sheet", f"{_TABLES} .parquet .txt", TABLE.advice)
 JSON = OutputKind("the output of --json", f"{_JSON} .txt", "end the name in .jsonl or .json, or omit --json")
 DESCRIPTION = OutputKind("a description", f"{_JSON} .txt", "use .txt or .json; a table needs --terms")
 INSPECTION = OutputKind(

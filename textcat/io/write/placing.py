@@ -10,7 +10,7 @@ from textcat.data.document import Document
 from textcat.io.read.office import PipedFile
 from textcat.io.read.source import FileOrigin, MailOrigin
 from textcat.io.read.stream import COMPRESSORS, unreadable
-from textcat.io.read.tree import MAILDIR, UNLABELLED, is_ignored
+from textcat.io.read.tree import MAILDIR, POOL_FOLDERS, UNLABELLED, is_ignored
 from textcat.io.write.folders import Folder
 
 _UNSAFE = re.compile(rb"[/\\\x00-\x1f\x7f]")
@@ -39,6 +39,8 @@ def folder_label(name: bytes) -> bytes:
 
 
 def _label_name(label: bytes) -> bytes:
+    if label.lower() in POOL_FOLDERS:  # it must read back as a class
+        return b"%%%02X%s" % (label[0], label[1:])
     return safe_name(_ESCAPE.sub(rb"%25\1", label))
 
 

@@ -79,7 +79,7 @@ def _content(source: Documents, path: str, subset: Sequence[Document]) -> Conten
         return lambda folder: _fill_tree(Placer(folder), subset)
     subset = _with_label_column(subset) if source.outside_labels else subset
     own = OwnRows(subset, source.labelled)
-    return _table(own, subset, format or (own.table.format if kinds == {RowOrigin} else "jsonl"))
+    return table_bytes(own, subset, format or (own.table.format if kinds == {RowOrigin} else "jsonl"))
 
 
 def _with_label_column(subset: Sequence[Document]) -> list[Document]:
@@ -100,7 +100,7 @@ def _with_label_column(subset: Sequence[Document]) -> list[Document]:
     return list(map(labelled, subset, records))
 
 
-def _table(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:
+def table_bytes(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:
     if format == "jsonl":
         return json_lines_of(list(map(own.record, subset)))
     if format == "json":

@@ -38,6 +38,24 @@ class Sheet:
         self._sheet = self._book.add_worksheet()
         self._formats = {kind: self._book.add_format({"num_format": form}) for kind, form in _FORMATS.items()}
         self._widths: dict[int, int] = {}
+        self._asked: int | None = None
+        self._text: Any = None
+
+    def ask_for(self, column: int, rows: int, choices: Sequence[str]) -> None:
+        """Lay the sheet out for filling in a column. Its drop-down offers `choices`, and allows others."""
+        self._asked = column
+        self._sheet.freeze_panes(1, 0)
+        self._text = self._book.add_format({"text_wrap": True, "valign": "top"})
+        self._widths[column] = max([20, *map(len, choices)])
+        if choices:
+            hidden = self._book.add_worksheet("classes")
+            hidden.hide()
+            for row, choice in enumerate(choices):
+                hidden.write_string(row, 0, choice)
+            source = f"=classes!$A$1:$A${len(choices)}"
+            self._sheet.data_validation(
+                1, column, rows, column, {"validate": "list", "source": source, "show_error": False}
+            )
 
     def add(self, rows: Iterable[Sequence[Any]]) -> None:
         for row in rows:
@@ -63,14 +81,17 @@ class Sheet:
             if len(text) > CELL_LENGTH // 2 and len(text.encode("utf-16-le")) // 2 > CELL_LENGTH:
                 place = f"row {self._rows + 1:,}, column {column + 1}"
                 raise _too_large(f"{CELL_LENGTH:,} characters in a cell, and {place} has more")
-            self._sheet.write_string(self._rows, column, text)
+            self._sheet.write_string(self._rows, column, text, self._text)
 
     def finish(self) -> bytes:
         """Return the workbook's bytes."""
         from xlsxwriter.exceptions import FileCreateError
 
-        for column, width in self._widths.items():
-            self._sheet.set_column(column, column, min(width, _WIDEST) + 1)
+        for column, width in self._widths.items():  # what is typed stays as typed: 007 is not 7
+            typed = (
+                self._book.add_format({"num_format": "@", "valign": "top"}) if column == self._asked else None
+            )
+            self._sheet.set_column(column, column, min(width, _WIDEST) + 1, typed)
         try:
             self._book.close()
         except FileCreateError as error:  # it wraps the OSError of a full disk
@@ -78,7 +99,8 @@ class Sheet:
         return self._content.getvalue()
 
     def close(self) -> None:
-        self._sheet.row_data_fh.close()
+        for sheet in self._book.worksheets():
+            sheet.row_data_fh.close()
 
 
 @contextmanager
@@ -91,6 +113,13 @@ def workbook_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
     with write_errors("a workbook"), open_sheet() as sheet:
         sheet.add(rows)
         return sheet.finish()
+
+
+def fitted_to_cell(value: Any) -> Any:
+    """Cut a text that is too long for a cell."""
+    if not isinstance(value, str) or len(units := value.encode("utf-16-le")) <= 2 * CELL_LENGTH:
+        return value
+    return units[: 2 * CELL_LENGTH - 2].decode("utf-16-le", "ignore") + "…"
 
 
 def _number(value: Any) -> float | None:
