@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import chain
 
 import openpyxl
 import pytest
@@ -41,6 +42,8 @@ def fill_in(path):
     book.active.delete_rows(2, 3)
     for row in rows[::-1]:
         book.active.append(row)
+    for cell in chain.from_iterable(book.active):
+        cell.data_type = cell.data_type.replace("f", "s")
     book.save(path)
     return names
 

@@ -47,7 +47,7 @@ def write_sheet(
     as_json: bool = False,
 ) -> None:
     """`classes` fill a workbook's drop-down. `text_name` heads the text of input that is no table."""
-    documents, label = _as_table(rows, text_name, options)
+    documents, label = _as_table(rows, text_name, options, "" if format_of(output) == "parquet" else None)
     own = OwnRows(documents, labelled=False)
     format = "jsonl" if as_json else format_of(output) or ("jsonl" if "json" in own.table.format else None)
     if format == "xlsx":
@@ -65,11 +65,12 @@ def write_sheet(
 
 
 def _as_table(
-    rows: Sequence[SheetRow], text_name: str | None, options: ReadOptions
+    rows: Sequence[SheetRow], text_name: str | None, options: ReadOptions, blank: str | None
 ) -> tuple[list[Document], str]:
     """Make each document a row of the sheet, and name the column to fill in.
 
-    That is the input's own label column, if it has one, so that the same options read both.
+    That is the input's own label column, if it has one, so that the same options read both. In Parquet the
+    `blank` is text, since a column of nulls would have a type that takes no label.
     """
     documents = [row.document for row in rows]
     own = OwnRows(documents, labelled=False)
@@ -92,7 +93,7 @@ def _as_table(
         cells: dict[str, Any] = {} if has_id else {id_name: row.document.id}
         cells |= {name: record.get(name) for name in names if name != label}
         return row.document._replace(
-            origin=RowOrigin(table, cells | {label: None, guess: row.guess, why: row.why})
+            origin=RowOrigin(table, cells | {label: blank, guess: row.guess or blank, why: row.why})
         )
 
     return list(map(as_row, rows, records)), label
