@@ -14,7 +14,10 @@ from textcat.model.sampling import draw_sample, facility_location
 
 
 def dataset_of(texts, labels):
-    documents = [Document(str(n), (label,) * bool(label), text) for n, (text, label) in enumerate(zip(texts, labels, strict=True))]
+    documents = [
+        Document(str(n), (label,) * bool(label), text)
+        for n, (text, label) in enumerate(zip(texts, labels, strict=True))
+    ]
     return read_dataset(Documents("it", Part([documents])), {}, "accurate")
 
 
@@ -25,16 +28,24 @@ def draw(dataset, size, share=0.2, seed=0):
 def topics(sizes):
     """Texts of five words from their topic's own thirty."""
     random, names = np.random.default_rng(0), [f"t{n}" for n, size in enumerate(sizes) for _ in range(size)]
-    return [" ".join(f"{name}w{word}" for word in random.choice(30, 5, replace=False)) for name in names], names
+    return [
+        " ".join(f"{name}w{word}" for word in random.choice(30, 5, replace=False)) for name in names
+    ], names
 
 
 @given(st.integers(0, 1000), st.integers(1, 12))
 def test_lazy_picks_are_those_of_plain_greedy_search(seed, count):
     random = np.random.default_rng(seed)
-    cosines, weights, covered = (random.integers(0, 8, shape).astype(np.float32) for shape in ((12, 12), 12, 12))
+    cosines, weights, covered = (
+        random.integers(0, 8, shape).astype(np.float32) for shape in ((12, 12), 12, 12)
+    )
     expected = []
     for _ in range(count):
-        worth = {n: np.max([covered, *cosines[[*expected, n]]], axis=0) @ weights for n in range(12) if n not in expected}
+        worth = {
+            n: np.max([covered, *cosines[[*expected, n]]], axis=0) @ weights
+            for n in range(12)
+            if n not in expected
+        }
         expected.append(max(worth, key=worth.get))
     assert facility_location(cosines, weights, covered, count) == expected
 

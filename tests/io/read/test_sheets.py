@@ -12,8 +12,8 @@ from textcat.data.document import mark_of
 from textcat.data.labels import unify_spellings
 from textcat.io.formats.corpus import write_corpus
 from textcat.io.write.placing import Placer, folder_label
-from textcat.io.write.subsets import write_subsets
 from textcat.io.write.sheets import SheetRow, write_sheet
+from textcat.io.write.subsets import write_subsets
 from textcat.options.reading import ReadOptions
 from textcat.options.spec import build
 
@@ -136,7 +136,12 @@ def test_marks_outlast_preprocessing_and_respelling(tmp_path, name):
     documents = documents_of(opened(put(tmp_path / "1.csv", SHEET + "4,d,X,x,random\n")))
     write_corpus(str(tmp_path / name), {}, [documents], labelled=True)
     labels = unify_spellings([labels for _, labels, _ in read(tmp_path / name)], "it", ["x"])
-    assert [(*each, mark_of(each)) for each in labels] == [("x", "random"), ("y", "picked"), (None,), ("x", "random")]
+    assert [(*each, mark_of(each)) for each in labels] == [
+        ("x", "random"),
+        ("y", "picked"),
+        (None,),
+        ("x", "random"),
+    ]
 
 
 @pytest.mark.parametrize("name", ["unsup", "Unlabelled", "UNLABELED"])
