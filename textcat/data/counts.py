@@ -65,6 +65,8 @@ class Counts:
     order: Ragged | None = None
     """Each document's word columns in reading order, -1 for any other word. Kept only where needed."""
     vectors: Vectors | None = None
+    lengths: I32 | None = None
+    """Each document's words, in the vocabulary or not. A matrix from elsewhere or from 0.2.0 has none."""
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -80,12 +82,20 @@ class Counts:
             known[known] = self.matrix.indices[self.matrix.indptr[:-1][known]] < first_gram
         return known if self.vectors is None else known | self.vectors.values.any(axis=1)
 
+    def word_counts(self) -> Index:
+        """The `lengths`, or without them the words that the vocabulary holds."""
+        if self.lengths is not None:
+            return self.lengths
+        words = self.matrix.data * (self.matrix.indices < self.vocabulary.word_columns)
+        return self.matrix.reduce_rows(words).astype(np.int32)
+
     @staticmethod
     def stack(parts: Sequence["Counts"]) -> "Counts":
         """Batches in one vocabulary, one after the other."""
         width = parts[0].matrix.width
         orders = [part.order for part in parts if part.order is not None]
         vectors = [part.vectors for part in parts if part.vectors is not None]
+        lengths = [part.lengths for part in parts if part.lengths is not None]
         return Counts(
             merge([[part.matrix] for part in parts], [np.arange(width, dtype=np.int32)], width),
             parts[0].vocabulary,
@@ -95,6 +105,7 @@ class Counts:
             vectors[0]._replace(values=np.concatenate([each.values for each in vectors]))
             if vectors
             else None,
+            np.concatenate(lengths) if len(lengths) == len(parts) else None,
         )
 
     def take(self, rows: Index) -> "Counts":
@@ -106,6 +117,7 @@ class Counts:
             [self.labels[n] for n in numbers],
             None if self.order is None else self.order.take(rows),
             self.vectors and self.vectors._replace(values=self.vectors.values[rows]),
+            None if self.lengths is None else self.lengths[rows],
         )
 
     def keep(self, columns: Index, vocabulary: Vocabulary | None = None) -> "Counts":
