@@ -58,12 +58,14 @@ class CorpusCounter:
         self.labels: list[Labels] = []
         self._phrases = Phrases(ngrams)
         tokenizer, order = Tokenizer(text, memory=32 * MEMORY_BYTES), []
+        lengths = [np.empty(0, np.int64)]
 
         def numbered() -> Iterable[list[tuple[Ragged, int]]]:
             for chunks in parallel_map(
                 partial(split, options=text), map(self._texts, batches), portable=True
             ):
                 tokens = tokenizer.tokens(chunks)
+                lengths.append(tokens.lengths())
                 if keep_order:
                     order.append(tokens)
                 widths = [len(tokenizer.words)]
@@ -76,7 +78,7 @@ class CorpusCounter:
             self._size += len(blocks[0].data)
             if self._size > shapes_up_to:
                 self._held = None
-        self._words = tokenizer.words
+        self._words, self._lengths = tokenizer.words, np.concatenate(lengths, dtype=np.int32)
         self._order = Ragged.stack(order) if order else None
 
     def _texts(self, batch: list[Document]) -> list[str]:
@@ -121,7 +123,7 @@ class CorpusCounter:
             self._phrases, self._held = Phrases(1), None
         matrix = merge(batches, places, len(vocabulary)).with_doc_freq(doc_freq)
         order = None if self._order is None else keep_words(self._order, kept[0], len(self._words))
-        return Counts(matrix, vocabulary, self.ids, self.labels, order)
+        return Counts(matrix, vocabulary, self.ids, self.labels, order, lengths=self._lengths)
 
     def _derive(
         self,
@@ -242,7 +244,7 @@ class Counter:
             known = tokens.values < self._vocabulary.word_columns
             order = Ragged(tokens.indptr, np.where(known, tokens.values, np.int32(-1)))
         ids, labels = [document.id for document in documents], [document.labels for document in documents]
-        return Counts(matrix, self._vocabulary, ids, labels, order)
+        return Counts(matrix, self._vocabulary, ids, labels, order, lengths=tokens.lengths().astype(np.int32))
 
 
 _counters: WeakSet[Counter] = WeakSet()
