@@ -1,11 +1,17 @@
 """A tiny encoder that is made on the spot: each word's vector is a row of a table."""
 
+import hashlib
 import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+COMMIT = "c" * 40
 TOPICS = {
     "sea": "whale ship ocean wave harbour sailor reef tide",
     "food": "bread butter soup cake garlic cheese oven stew",
@@ -54,3 +60,42 @@ def topic_texts(count, words=slice(0, 4), seed=0):
     """Texts and labels. The first four words of each topic are for training, and the rest are new."""
     random, labels = np.random.default_rng(seed), [list(TOPICS)[n % len(TOPICS)] for n in range(count)]
     return [" ".join(random.choice(TOPICS[label].split()[words], 5)) for label in labels], labels
+
+
+@contextmanager
+def hub(folder):
+    """Serve a folder on 127.0.0.1 as any Hugging Face repository. Gives its address and the paths requested."""
+    files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            requests.append(path := unquote(self.path.partition("?")[0]))
+            if "/resolve/" in path:
+                body = files[path.split("/", 5)[5]]
+            elif "/tree/" in path:
+                listed = [
+                    {"type": "file", "path": name, "size": len(files[name]), "oid": "0"} for name in files
+                ]
+                body = json.dumps(listed).encode()
+            else:
+                body = json.dumps({"id": "some/encoder", "sha": COMMIT}).encode()
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", COMMIT)
+            self.send_header("ETag", f'"{hashlib.sha1(body).hexdigest()}"')
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            return body
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()

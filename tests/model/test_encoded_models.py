@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from itertools import pairwise
 
 import joblib
@@ -98,6 +100,18 @@ def test_clusters_and_neighbours(made):
     assert set(words) <= set(" ".join(topic_texts(60)[0]).split())
     pairs = made.rows("similar", "train.jsonl", "--query", "new.jsonl", "--encoder", "tiny", "--top", 1)
     assert [int(row["neighbor"][1:]) % 3 for row in pairs] == [n % 3 for n in range(30)]
+
+
+def test_a_forked_child_can_encode(made):
+    script = (
+        "import multiprocessing, textcat\n"
+        "model = textcat.load('m')\n"
+        "def answer(text): return model.predict([text] * 900)[-1]\n"
+        "answer('whale')\n"
+        "print(*multiprocessing.get_context('fork').Pool(2).map(answer, ['reef', 'stew']))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=made.folder, capture_output=True, timeout=120)
+    assert (done.stdout, done.stderr) == (b"sea food\n", b"")
 
 
 def test_without_the_option_no_encoder_library_is_loaded(made):

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from encoder_helpers import WORDS, make_encoder, word_table
+from encoder_helpers import COMMIT, WORDS, hub, make_encoder, topic_texts, word_table
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -98,3 +98,27 @@ def test_no_network(cli, sample):
     message = cli.fails("train", sample, "--encoder", "minilm", "-o", "m", env=env)
     assert "cannot download the encoder" in message
     assert "folder" in message
+
+
+def test_a_repository_is_downloaded_once_and_whole(cli):
+    make_encoder(folder := cli.folder / "tiny", files={"1_Pooling/config.json": {"pooling_mode": "max"}})
+    (folder / "model.onnx").rename(folder / "an-unusual-name.onnx")
+    (folder / "model.safetensors").write_text("not needed")
+    corpus, snapshot = (
+        cli.corpus("c.jsonl", *topic_texts(30)),
+        f"cache/models--some--encoder/snapshots/{COMMIT}",
+    )
+    with hub(folder) as (address, requests):
+        env = {"HF_HUB_CACHE": "cache", "HF_ENDPOINT": address, "HF_HUB_OFFLINE": "0", "no_proxy": "*"}
+        assert cli("train", corpus, "--encoder", "some/encoder", "-o", "m", env=env).err == ""
+        assert not [path for path in requests if "safetensors" in path]
+        (
+            cli.folder / snapshot / "1_Pooling/config.json"
+        ).unlink()  # as if another program had filled the cache
+        assert cli.rows("predict", "m", stdin="reef\n", env=env)[0]["label"] == "sea"
+        requests.clear()
+        cli("train", corpus, "--encoder", "some/encoder", "-o", "again", env=env)
+        assert cli.rows("predict", "m", stdin="reef\n", env=env)[0]["label"] == "sea"
+        assert requests == []
+    assert (cli.folder / "again").read_bytes() == (cli.folder / "m").read_bytes()
+    assert open_encoder(str(folder)).id.checksum in cli("inspect", "m").out

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from textcat.data.counts import Counts
-from textcat.data.document import Document, pieces
+from textcat.data.document import Document
 from textcat.data.vectors import Vectors
 from textcat.errors import UsageError
 from textcat.features.space import Space
 from textcat.markup.visible import visible_texts
+from textcat.notices import progress
 from textcat.options.text import TextOptions
 from textcat.text.counting import Counter
 
@@ -33,11 +34,10 @@ class SpaceCounter:
         """The batches to count. Encoding is slow, so for that they are cut small enough to share out."""
         if self._encoder is None:
             return batches
-        from textcat.text.encoder import PIECE_SIZE
+        from textcat.text.encoder import encoding_tasks
 
-        return (
-            piece for batch in batches for piece in pieces(batch, lambda each: len(each.text), PIECE_SIZE)
-        )
+        tasks = (task for batch in batches for task in encoding_tasks(batch, lambda each: each.text))
+        return progress(tasks, "texts encoded", size=len)
 
     def count(self, documents: list[Document]) -> Counts:
         counts = self._terms.count(documents)

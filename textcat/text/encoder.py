@@ -6,13 +6,13 @@ that it is given, so in a batch a text's vector would move with its neighbours.
 
 import functools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
-from textcat.data.document import pieces
+from textcat.data.document import Item, pieces
 from textcat.data.labels import label_words
 from textcat.data.rows import unit_rows
 from textcat.data.vectors import EncoderId, Vectors
@@ -24,8 +24,10 @@ from textcat.text.encoder_files import find_encoder
 
 MOST_WINDOWS = 4
 """A longer text is read in this many windows, spread from its start to its end."""
-PIECE_SIZE = 12_000
-"""The characters in one task: about a tenth of a second's work."""
+_TASK_CHARACTERS = 12_000
+"""About a quarter of a second's work."""
+_CALL_CHARACTERS = 30
+"""A call to the model takes as long as reading so many more characters."""
 _CHARACTERS_PER_TOKEN = 12
 """More than any language needs, so that a huge text can be cut down before it is tokenized."""
 _SENTENCE_OUTPUT = "sentence_embedding"
@@ -56,6 +58,11 @@ def reopen_encoder(recorded: EncoderId) -> "Encoder":
             f"{encoder.id.checksum[:12]}, not {recorded.checksum[:12]}); restore those, or train again"
         )
     return encoder
+
+
+def encoding_tasks(items: list[Item], text_of: Callable[[Item], str]) -> Iterator[list[Item]]:
+    """Cut texts or documents into pieces that take about equally long to encode."""
+    return pieces(items, lambda item: len(text_of(item)) + _CALL_CHARACTERS, _TASK_CHARACTERS)
 
 
 class Encoder:
@@ -105,7 +112,7 @@ class Encoder:
         """Encode each distinct text and class name once, on all workers and with a progress bar."""
         names = {name: words for name in classes if (words := label_words(name))}
         places = {text: n for n, text in enumerate(dict.fromkeys([*texts, *names.values()]))}
-        tasks = list(pieces(list(places), len, PIECE_SIZE))
+        tasks = list(encoding_tasks(list(places), str))
         done = progress(parallel_map(self.encode, tasks, portable=True), "texts encoded", len(places), len)
         distinct = np.concatenate([self.encode([]), *done])
         named = {name: distinct[places[words]].copy() for name, words in names.items()}

@@ -1,5 +1,7 @@
 """Find a pretrained encoder's files, in a folder or on Hugging Face, and read its settings from them."""
 
+import errno
+import glob
 import hashlib
 import logging
 import warnings
@@ -58,10 +60,11 @@ def find_encoder(name: str, revision: str = "") -> EncoderFiles:
         folder, revision = Path(name), ""
         if not folder.is_dir():
             raise InputError(f"there is no encoder folder {name}; give --encoder the folder where it is now")
+        found = [*folder.glob("*.onnx"), *folder.glob("onnx/*.onnx")]
+        model = _choose_model(known, [str(each.relative_to(folder)) for each in found])
     else:
-        folder = _snapshot(known, revision or known.revision or None)
+        folder, model = _snapshot(known, revision or known.revision or None)
         revision = folder.name
-    model = _choose_model(name, known, [str(each.relative_to(folder)) for each in _models_in(folder)])
     if not (tokenizer := folder / "tokenizer.json").is_file():
         raise InputError(f"the encoder {name} has no tokenizer.json; {_EXPORT}")
     try:
@@ -69,40 +72,60 @@ def find_encoder(name: str, revision: str = "") -> EncoderFiles:
     except (ValueError, TypeError, AttributeError, KeyError) as error:
         raise InputError(f"the encoder {name} has a damaged configuration file ({error})") from None
     digest = hashlib.sha256(orjson.dumps(list(settings)))
-    for path in *sorted(folder.glob(f"{model}*")), tokenizer:  # a large model keeps its weights beside it
+    for path in (
+        *sorted(folder.glob(f"{glob.escape(model)}*")),
+        tokenizer,
+    ):  # a large model keeps its weights beside it
         with open(path, "rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return EncoderFiles(EncoderId(name, revision, digest.hexdigest()), folder / model, tokenizer, settings)
 
 
-def _models_in(folder: Path) -> list[Path]:
-    return [*folder.glob("*.onnx"), *folder.glob("onnx/*.onnx")]
-
-
-def _choose_model(name: str, known: Repository, files: list[str]) -> str:
+def _choose_model(known: Repository, files: list[str]) -> str:
     models = [file for file in files if file.endswith(".onnx")]
-    usual = [file for file in ([known.file] if known.file else _MODELS) if file in models]
-    if usual or (len(models) == 1 and not known.file):
-        return (usual or models)[0]
+    if usual := [file for file in ([known.file] if known.file else _MODELS) if file in models]:
+        return usual[0]
+    if len(models) == 1:
+        return models[0]
     if models:
-        raise InputError(f"the encoder {name} has several ONNX files; name the one to use model.onnx")
-    raise InputError(f"the encoder {name} has no ONNX file; {_EXPORT}")
+        raise InputError(
+            f"the encoder {known.name} has several ONNX files; give --encoder a folder "
+            "in which the one to use is named model.onnx"
+        )
+    raise InputError(f"the encoder {known.name} has no ONNX file; {_EXPORT}")
 
 
-def _snapshot(known: Repository, revision: str | None) -> Path:
-    """The repository's folder in the hub's cache. It is whole once it has the model, which comes last."""
-    from huggingface_hub import try_to_load_from_cache
+def _snapshot(known: Repository, revision: str | None) -> tuple[Path, str]:
+    """A repository's folder in the hub's cache, and its ONNX file.
 
-    for file in [known.file] if known.file else _MODELS:
-        if isinstance(path := try_to_load_from_cache(known.name, file, revision=revision), str):
-            folder = Path(path).parents[file.count("/")]
-            if (folder / "tokenizer.json").is_file():
-                return folder
-    return _download(known, revision)
+    The repository's list of files decides what is needed, since another program may have cached only some.
+    """
+    if known.file:  # we know its files, and need not load the hub's client, which takes 0.2 s
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        folder = Path(HF_HUB_CACHE, f"models--{known.name.replace('/', '--')}", "snapshots", revision or "")
+        if (folder / known.file).is_file() and (folder / "tokenizer.json").is_file():
+            return folder, known.file
+    from huggingface_hub import get_cached_repo_tree
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
+
+    try:
+        files = [each.path for each in get_cached_repo_tree(known.name, revision=revision)]
+        return _fetch(known, revision, _choose_model(known, files), offline=True)
+    except (CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
+        return _download(known, revision)
 
 
-def _download(known: Repository, revision: str | None) -> Path:
-    from huggingface_hub import HfApi, hf_hub_download
+def _fetch(known: Repository, revision: str | None, model: str, *, offline: bool) -> tuple[Path, str]:
+    from huggingface_hub import snapshot_download
+
+    wanted = [*_SETTINGS, f"{glob.escape(model)}*"]
+    folder = snapshot_download(known.name, revision=revision, allow_patterns=wanted, local_files_only=offline)
+    return Path(folder), model
+
+
+def _download(known: Repository, revision: str | None) -> tuple[Path, str]:
+    from huggingface_hub import list_repo_files
     from huggingface_hub.errors import HfHubHTTPError
     from huggingface_hub.utils import disable_progress_bars
 
@@ -111,12 +134,9 @@ def _download(known: Repository, revision: str | None) -> Path:
     if not log.isEnabledFor(logging.INFO):
         disable_progress_bars()
     try:
-        files = [each.rfilename for each in HfApi().model_info(known.name, revision=revision).siblings or ()]
-        model = _choose_model(known.name, known, [file for file in files if known.file or file in _MODELS])
+        model = _choose_model(known, list_repo_files(known.name, revision=revision))
         log.info("Downloading %s; later runs need no network.", known.name)
-        weights = sorted((file for file in files if file.startswith(model)), reverse=True)
-        for file in *(file for file in _SETTINGS if file in files), *weights:
-            path = hf_hub_download(known.name, file, revision=revision)
+        return _fetch(known, revision, model, offline=False)
     except InputError:
         raise
     except Exception as error:  # which class a failed connection raises depends on the HTTP library
@@ -126,11 +146,15 @@ def _download(known: Repository, revision: str | None) -> Path:
                 f"{known.name} is neither a folder nor a model that Hugging Face gives out; "
                 "check the name, or for a private one set HF_TOKEN"
             ) from None
+        if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS, errno.ENOSPC):
+            raise InputError(
+                f"cannot store the encoder {known.name} ({error.strerror}); "
+                "set HF_HUB_CACHE to a folder that can take it"
+            ) from None
         raise InputError(
             f"cannot download the encoder {known.name} ({type(error).__name__}); run once with a network, "
             "or give --encoder a folder that holds its files"
         ) from None
-    return Path(path).parents[model.count("/")]
 
 
 def _read_settings(folder: Path, length: int) -> Settings:
