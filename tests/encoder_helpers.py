@@ -64,7 +64,7 @@ def topic_texts(count, words=slice(0, 4), seed=0):
 
 @contextmanager
 def hub(folder):
-    """Serve a folder on 127.0.0.1 as any Hugging Face repository. Gives its address and the paths requested."""
+    """Serve a folder on 127.0.0.1 as any repository. Gives its address and the paths requested."""
     files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     requests = []
 

@@ -16,6 +16,7 @@ from pathlib import Path
 import distributed
 import numpy as np
 import pytest
+from encoder_helpers import make_encoder, topic_texts
 from threadpoolctl import threadpool_info
 
 import textcat
@@ -267,3 +268,18 @@ def test_a_task_that_dask_gives_up_is_an_error(tmp_path, monkeypatch):
         cluster.fill(1)
         with remote.connect(cluster.address) as run, pytest.raises(TextcatError, match="--memory-limit"):
             list(run(os._exit, [1]))
+
+
+def test_encoding_goes_to_the_workers(cluster, cli):
+    make_encoder(cli.folder / "tiny")
+    corpus = cli.corpus("c.jsonl", *topic_texts(900))
+    for command in (
+        ["vectorize", corpus, "--encoder", "tiny"],
+        ["train", corpus, "--encoder", "tiny"],
+        ["predict", "train.local", corpus],
+    ):
+        cli(*command, "-o", f"{command[0]}.local")
+        with cluster.client() as client, distributed.get_task_stream(client) as stream:
+            assert cli(*command, "-o", "spread", "--scheduler", cluster.address).err == ""
+        assert len(stream.data) > 3
+        assert (cli.folder / "spread").read_bytes() == (cli.folder / f"{command[0]}.local").read_bytes()
