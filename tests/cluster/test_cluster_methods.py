@@ -88,6 +88,12 @@ def test_a_large_topic_of_several_stories_stays_whole(seed):
     assert adjusted_rand_score(truth, labels) > 0.95
 
 
+@pytest.mark.parametrize(("purity", "dominant"), [(0.6, True), (0.05, False)])
+def test_a_large_cluster_is_a_topic_only_if_it_stands_out(purity, dominant):
+    rows, truth = planted([300, 40, 30], purity=purity)
+    assert unequal.has_dominant_topic(sparse(normalize(rows, "l1")), truth, 3) == dominant
+
+
 @given(st.integers(0, 999), st.integers(1, 6))
 def test_merging_pieces_is_average_linkage_on_their_rows(seed, k):
     random = np.random.default_rng(seed)

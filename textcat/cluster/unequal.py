@@ -21,6 +21,8 @@ DOMINANT, OUTLIERS_LEFT = 1 / 3, 0.9
 """The dominance from which a topic is large, and that from which the other clusters are mere outliers."""
 DIVIDED = 1.25
 """The plain cut has divided the topic if merging raises the dominance by this factor."""
+DISTINCT = 1.25
+"""The topic's documents are at least so many times as similar to each other as to the rest."""
 _LEAST_PIECE = 4
 _ROUGHLY_SETTLED = 0.01
 
@@ -49,7 +51,12 @@ def cuts(graph: Graph, words: Csr, k: int, seed: int) -> list[Index]:
 
 
 def has_dominant_topic(words: Csr, labels: Index, k: int) -> bool:
-    return _dominance(_products(words, labels, k)) > DOMINANT
+    """Whether one cluster is dominant and stands out. Where all documents are alike, merging makes a heap."""
+    products, sizes = _products(words, labels, k), np.bincount(labels, minlength=k)
+    top = products.diagonal().argmax()
+    rest = np.arange(k) != top
+    distinct = products[top, top] * sizes[rest].sum() > DISTINCT * products[top, rest].sum() * sizes[top]
+    return bool(distinct) and _dominance(products) > DOMINANT
 
 
 def average_linkage(products: F64x2, sizes: Index, k: int) -> Index:

@@ -12,7 +12,8 @@ from textcat.data.state import State, require
 from textcat.data.vectors import EncoderId
 from textcat.runtime.native.kernel import F32x2
 
-WORD_SHARE = 0.25
+EVEN_LENGTH = 25
+"""In documents of so many distinct words, words and vector weigh the same. Longer ones rely on words."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,10 @@ class Meaning:
     @staticmethod
     def fit(counts: Counts) -> "Meaning":
         assert counts.vectors is not None
-        return Meaning(counts.vectors.encoder, counts.vectors.values.shape[1], WORD_SHARE)
+        length = float(counts.matrix.doc_freq[: counts.vocabulary.word_columns].sum()) / len(counts)
+        return Meaning(
+            counts.vectors.encoder, counts.vectors.values.shape[1], length / (length + EVEN_LENGTH)
+        )
 
     def vectors(self, counts: Counts) -> F32x2:
         assert counts.vectors is not None
