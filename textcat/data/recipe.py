@@ -15,7 +15,7 @@ _STAGES: dict[str, Any] = {"text": TextOptions, "features": FeatureOptions, "cla
 
 _ADDED: dict[str, dict[str, Any]] = {
     "text": {"other_languages": "none", "punctuation": "none", "stemmer_checksum": None},
-    "features": {"shape_weight": 0, "encoder": "none"},
+    "features": {"shape_weight": 0, "phrase_weight": 1.0, "encoder": "none"},
     "classifier": {"encoder_share": None},
 }
 """Fields that older files lack, with the value that gives their behaviour. That value is never written."""

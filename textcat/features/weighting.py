@@ -51,13 +51,14 @@ def weigh(counts: Csr, options: FeatureOptions, weights: F32, mean_length: float
 
 
 def balance_blocks(weights: NDArray, doc_freq: NDArray, bounds: Bounds, options: FeatureOptions) -> None:
-    """Scale pairs, character n-grams and shapes to a multiple of the words' length over the corpus."""
+    """Weigh phrases, and scale pairs, character n-grams and shapes to a multiple of the words' length."""
     blocks = np.split(weights, bounds[:-1])
     energies = [
         np.square(block) @ freq for block, freq in zip(blocks, np.split(doc_freq, bounds[:-1]), strict=True)
     ]
     # Text without punctuation has nearly one shape, which must not be blown up to a full share.
     energies[4] = max(energies[4], energies[0] / 4)
+    blocks[1] *= options.phrase_weight
     for n, times in enumerate([options.pair_weight, options.char_weight, options.shape_weight], 2):
         if times and energies[0] and energies[n]:
             blocks[n] *= times * np.sqrt(energies[0] / energies[n])

@@ -193,6 +193,7 @@ class FeatureOptions(RepresentationOptions):
     tf_k: float = option(0.5, number(0, 1), "The floor K of --tf augmented.")
     idf: str = option("plain", choice("plain", "smooth", "none"), "How rarity across documents weighs.")
     norm: str = option("l2", choice("l2", "l1", "none"), "Scale each row to length 1.")
+    phrase_weight: float = option(1.0, number(0, 100, above=True), "Multiply the weights of phrases by X.")
     char_weight: float | None = option(
         None, number(0, 100, above=True), "Scale character n-grams to weigh X times as much as words do."
     )

@@ -11,9 +11,24 @@ from textcat.options.spec import Method, Typed, build, options_of
 Idle = Iterator[tuple[str, str]]
 """Each idle option's name, and the words that follow "does nothing" in its refusal."""
 
-BEYOND_WORDS = ("ngrams", "char_ngrams", "pair_weight", "shape_weight", "char_weight", "ngram_min_df")
+BEYOND_WORDS = (
+    "ngrams",
+    "char_ngrams",
+    "pair_weight",
+    "shape_weight",
+    "phrase_weight",
+    "char_weight",
+    "ngram_min_df",
+)
 """The options about terms other than single words."""
-_UNWEIGHTED = {"tf": "raw", "idf": "none", "norm": "none", "weight_by": "none", "char_weight": 1}
+_UNWEIGHTED = {
+    "tf": "raw",
+    "idf": "none",
+    "norm": "none",
+    "weight_by": "none",
+    "phrase_weight": 1,
+    "char_weight": 1,
+}
 _WORDS_ONLY = {"ngrams": 1, "char_ngrams": "none", "pair_weight": 0, "shape_weight": 0}
 _SWITCHED_OFF = _UNWEIGHTED | _WORDS_ONLY
 """These values ask for nothing, so a method that learns does not refuse them."""
@@ -67,6 +82,8 @@ def _idle_features(typed: Typed, preset: str) -> Idle:
         own = features.extension
         advice = f"to add n-grams, use --representation bow+{own}"
         yield from ((name, f"since {own} is built from single words; {advice}") for name in BEYOND_WORDS)
+    if off("ngrams"):
+        yield "phrase_weight", "without --ngrams"
     if off("char_ngrams"):
         yield "char_weight", "without --char-ngrams"
     if all(map(off, _WORDS_ONLY)):

@@ -26,6 +26,8 @@ MANY_CLASSES = 1000
 EXTRA_WEIGHT = 1.4
 """Of character n-grams and of pairs, beside the words."""
 SHAPE_WEIGHT = 0.5
+PHRASE_WEIGHT = 0.6
+"""Among many classes, where a phrase is seldom seen twice in one class."""
 
 
 class Traits(NamedTuple):
@@ -93,6 +95,7 @@ def feature_defaults(preset: str, traits: Traits, text: TextOptions, typed: Type
         "idf": "smooth",
         "min_df": max(1, least - 2),
         "ngram_min_df": least,
+        "phrase_weight": round(PHRASE_WEIGHT + (1 - PHRASE_WEIGHT) * traits.few_classes, 2),
         "char_ngrams": "2-4" if chars else "none",
         "char_weight": chars if chars and "char_ngrams" not in typed else EXTRA_WEIGHT,
         "shape_weight": round(shapes, 2) if text.keeps_shapes else 0,
@@ -127,4 +130,4 @@ def distance_defaults(traits: Traits) -> Typed:
 def _class_scaling(traits: Traits, most: float) -> float:
     """The strength of --class-scaling: less with many classes and short texts, where ratios are noisy."""
     crowding = traits.classes / (4 * max(1.0, traits.distinct_words))
-    return round(max(most / (1 + crowding**2), 0.1 if traits.multilabel else 0), 2)
+    return round(max(most / (1 + crowding**2), 0.3 - 0.2 * traits.few_classes if traits.multilabel else 0), 2)
