@@ -49,6 +49,7 @@ def save_matrix(counts: Counts, recipe: Recipe, fitted: Fitted, file: BinaryIO) 
         "counts": {**csr_state(counts.matrix), "data": values},
         "vocabulary": counts.vocabulary.state(),
         "order": None if counts.order is None else vars(counts.order),
+        "lengths": counts.lengths,
         "vectors": counts.vectors and counts.vectors.values,
         "class_vectors": None if counts.vectors is None else _class_vectors_state(counts.vectors),
         "columns": fitted.columns.astype(np.int32),
@@ -84,10 +85,12 @@ def load_matrix(opened: MatrixInput) -> Matrix:
         space = Space.from_state(content["space"], recipe.features)
         columns = array(content, "columns", np.int32, len(space.vocabulary))
         require((np.diff(columns, prepend=-1, append=matrix.width) > 0).all(), "its columns are out of range")
+        lengths = None if content.get("lengths") is None else array(content, "lengths", np.int32, len(ids))
+        require(lengths is None or lengths.min(initial=0) >= 0, "its lengths are out of range")
         vectors = None
         if space.meaning is not None:
             vectors = _read_vectors(content, len(ids), space.meaning)
-    counts = Counts(matrix, vocabulary, ids, _labels(opened, ids, labels, ours=True), order, vectors)
+    counts = Counts(matrix, vocabulary, ids, _labels(opened, ids, labels, ours=True), order, vectors, lengths)
     fitted = Fitted(space, columns, counts.keep(columns, space.vocabulary))
     return Matrix(counts, recipe, fitted, content["format_version"])
 
