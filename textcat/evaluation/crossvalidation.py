@@ -27,7 +27,7 @@ from textcat.model.fit import recipe_for
 from textcat.model.folds import Fold
 from textcat.model.models import RuleModel
 from textcat.model.predict import apply_rules
-from textcat.model.rules import NO_RULES, require_raw, rules_alone
+from textcat.model.rules import NO_RULES, require_raw, rules_alone, rules_in_front
 from textcat.notices import progress
 from textcat.options.evaluation import FoldOptions, SplitColumns
 from textcat.options.run import TuneOptions
@@ -147,7 +147,10 @@ def _run_trials(
     seed: int,
 ) -> Iterator[Trial]:
     """Test each choice on the same `count` folds. `rules` is the path of a rules file."""
-    source = None if rules is None else rules_alone(rules, {}).source
+    source = None
+    if rules is not None:
+        alone = all(choice.rules_only for choice in choices)
+        source = rules_alone(rules, {}).source if alone else rules_in_front(rules)
     folds: list[Fold] = []
     for own, group in datasets_for(replay, choices):
         dataset = extend(own) if own.from_matrix else own
