@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, compress, count
@@ -125,8 +126,6 @@ def judge_model(
 ) -> tuple[Evidence, Figures]:
     """Test the model saved at `path`, and the baseline on the same documents."""
     old = None if baseline is None else _load_baseline(baseline, gates)
-    if baseline is not None and ClusterModel in (type(model), type(old)):
-        raise UsageError("--baseline compares classifiers, not saved clusters; use --fail-under nmi=X")
     replay = None
     if old is not None and (
         source.options.text_column or old.recipe.text_columns == model.recipe.text_columns
@@ -142,7 +141,23 @@ def judge_model(
             refuse_training_documents(found, path)
         return found
 
-    found, exact_labels = _with_truth(answers_of(model, path), truth), source.options.exact_labels
+    return judge(model, path, answers_of, truth, baseline, old, exact_labels=source.options.exact_labels)
+
+
+def judge(
+    model: Model,
+    path: str,
+    answers_of: Callable[[Model, str], Evidence],
+    truth: Truth | None,
+    baseline: str | None,
+    old: Model | None,
+    *,
+    exact_labels: bool,
+) -> tuple[Evidence, Figures]:
+    """Test the model called `path`, and `old`, called `baseline`, on what `answers_of` reads."""
+    if baseline is not None and ClusterModel in (type(model), type(old)):
+        raise UsageError("--baseline compares classifiers, not saved clusters; use --fail-under nmi=X")
+    found = _with_truth(answers_of(model, path), truth)
     evidence = judged(_fair(found), (path, model.classes), exact_labels=exact_labels)
     unknown = sorted(set(chain.from_iterable(evidence.truths)).difference(model.classes))
     if unknown and not evidence.clusters:
