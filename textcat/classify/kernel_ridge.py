@@ -64,7 +64,8 @@ class KernelRidge:
             for total, addend in zip((gram, moments, mean), part, strict=True):
                 total += addend
         mean /= len(vectors)
-        gram -= np.outer(len(vectors) * mean, mean)
+        for row, factor in zip(gram, len(vectors) * mean, strict=True):
+            row -= factor * mean
         count = len(landmarks)
         gram[:count, :count] += RIDGE * _features(landmarks, landmarks)[:, :count]
         gram[np.diag_indices_from(gram)] += RIDGE * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
@@ -108,12 +109,13 @@ def with_class_names(counts: Counts) -> tuple[F32x2, Targets]:
 
 def _features(vectors: NDArray[Any], landmarks: NDArray[Any]) -> NDArray[Any]:
     """The kernel with each landmark, less its constant and linear terms; and then the vector."""
-    scaled = (vectors * GAMMA) @ landmarks.T
-    curved = np.exp(scaled)
-    scaled += 1
-    curved -= scaled
-    curved *= math.exp(-GAMMA)
-    return np.hstack([curved, vectors])
+    features = np.empty((len(vectors), len(landmarks) + vectors.shape[1]), vectors.dtype)
+    curved, features[:, len(landmarks) :] = features[:, : len(landmarks)], vectors
+    np.matmul(vectors * GAMMA, landmarks.T, out=curved)
+    for start in range(0, len(vectors), 16):  # few enough to stay in the processor's cache
+        scaled = curved[start : start + 16]
+        np.multiply(np.exp(scaled) - 1 - scaled, math.exp(-GAMMA), out=scaled)
+    return features
 
 
 def _landmarks(vectors: F32x2, targets: Targets, seed: int) -> F32x2:

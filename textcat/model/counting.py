@@ -1,7 +1,8 @@
 """Count new documents for a fitted space: their terms, and their vectors if it has an encoder."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from textcat.data.counts import Counts
 from textcat.data.document import Document
@@ -11,6 +12,7 @@ from textcat.features.space import Space
 from textcat.markup.visible import visible_texts
 from textcat.notices import progress
 from textcat.options.text import TextOptions
+from textcat.runtime.parallel import alongside
 from textcat.text.counting import Counter
 
 
@@ -20,12 +22,14 @@ class SpaceCounter:
     def __init__(self, space: Space, text: TextOptions | None) -> None:
         """`text` is None for documents that are preprocessed already."""
         self._space, self._text, self._encoder = space, text, None
-        self._terms = Counter(space.vocabulary, text, space.options)
+        terms: Callable[[], Counter] = partial(Counter, space.vocabulary, text, space.options)
         if space.meaning is not None:
             from textcat.text.encoder import reopen_encoder
 
             require_raw_text(text)
+            terms = alongside(terms)
             self._encoder = reopen_encoder(space.meaning.encoder)
+        self._terms = terms()
 
     def __reduce__(self) -> tuple[object, ...]:
         return SpaceCounter, (self._space, self._text)

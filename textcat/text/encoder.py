@@ -7,6 +7,7 @@ that it is given, so in a batch a text's vector would move with its neighbours.
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,7 +20,7 @@ from textcat.data.vectors import EncoderId, Vectors
 from textcat.errors import InputError, TextcatError
 from textcat.notices import progress
 from textcat.runtime.native.kernel import F32, F32x2
-from textcat.runtime.parallel import parallel_map
+from textcat.runtime.parallel import alongside, parallel_map
 from textcat.text.encoder_files import find_encoder
 
 MOST_WINDOWS = 4
@@ -76,14 +77,23 @@ class Encoder:
         self.id, self._settings = files.id, files.settings
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
-        try:
+        with self._running():
+            tokenizer = alongside(lambda: Tokenizer.from_file(str(files.tokenizer)).compile())
             self._session = onnxruntime.InferenceSession(files.model, options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
+            self._tokenizer = tokenizer()
             self._prepare()
-            self.width = len(self._window(self._tokens("a " * 2000)[: self._room]))
-        except Exception as error:  # both libraries raise bare exceptions
+            self.width = len(self._window(self._tokens("a")))
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Turn what ONNX Runtime and tokenizers raise, which are bare exceptions, into a message."""
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:
             cause = str(error).partition("\n")[0][:200]
-            raise InputError(f"the encoder {name} cannot be run ({cause}); export it again") from None
+            raise InputError(f"the encoder {self.id.name} cannot be run ({cause}); export it again") from None
 
     def _prepare(self) -> None:
         """Learn what the model takes and gives, and which tokens stand around a text's own."""
@@ -121,10 +131,11 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> F32x2:
         """A row of length 1 for each text: the mean of its windows. A blank text gets zeros."""
         vectors = np.zeros((len(texts), self.width), np.float32)
-        for vector, text in zip(vectors, texts, strict=True):
-            parts = _spread(text, self._room * _CHARACTERS_PER_TOKEN, whole=True)
-            for window in _spread(self._tokens(" ".join(parts)), self._room):
-                vector += self._window(window)
+        with self._running():
+            for vector, text in zip(vectors, texts, strict=True):
+                parts = _spread(text, self._room * _CHARACTERS_PER_TOKEN, whole=True)
+                for window in _spread(self._tokens(" ".join(parts)), self._room):
+                    vector += self._window(window)
         if not np.isfinite(vectors).all():
             raise InputError(f"the encoder {self.id.name} gives values that are not numbers; export it again")
         return unit_rows(vectors)
