@@ -77,5 +77,5 @@ def test_libraries_stay_in_their_place():
     assert users["click"] == {"cli"}
     assert users["numba"] == {"runtime"}
     assert not users["numpy"] & {"cli", "options"}
-    assert users["sklearn"] == {"api"}  # in the method that only scikit-learn calls
+    assert users["sklearn"] == {"api"}  # in the methods that only scikit-learn calls
     assert "torch" not in users

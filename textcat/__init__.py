@@ -9,7 +9,9 @@ give a `Model`, which is what the commands save.
 
 from textcat.errors import TextcatError
 
-TYPE_CHECKING = False  # importing `typing` would put off the moment from which the command handles Ctrl-C
+# Importing `typing` would put off the moment from which the command handles Ctrl-C. A plain False would make
+# editors that use jedi skip the import below, and complete nothing.
+TYPE_CHECKING = bool(0)
 if TYPE_CHECKING:
     from textcat.api import (
         Model,

@@ -1,6 +1,7 @@
 """The estimators: in scikit-learn's tools, beside the commands, and with every type of label."""
 
 import enum
+import importlib
 import inspect
 import pickle
 import runpy
@@ -11,9 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from encoder_helpers import make_encoder, topic_texts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
@@ -211,6 +214,13 @@ def test_scorers_that_read_probabilities(sample_documents):
     assert CalibratedClassifierCV(quick(), cv=2).fit(TEXTS, NUMBERS).predict(WORDS).tolist() == [0, 1, 2]
 
 
+def test_weights_reach_the_score_where_metadata_is_routed():
+    wrong, weights = np.roll(NUMBERS, 1) * (NUMBERS > 0), np.arange(18)
+    with config_context(enable_metadata_routing=True):
+        score = make_pipeline(quick()).fit(TEXTS, NUMBERS).score(TEXTS, wrong, sample_weight=weights)
+    assert score == pytest.approx(accuracy_score(wrong, NUMBERS, sample_weight=weights)) != 1 / 3
+
+
 def test_a_grid_search_in_other_processes():
     grid = {"classifier": ["nb", "svm"], "max_features": np.array([1, 50])}
     search = GridSearchCV(quick(), grid, cv=2, n_jobs=2, error_score="raise").fit(TEXTS, NUMBERS)
@@ -245,6 +255,16 @@ def test_a_vectorizer_survives_pickling_and_takes_any_number_of_texts(representa
     rows, copy = fitted.transform(WORDS), pickle.loads(pickle.dumps(fitted))
     assert (copy.transform(WORDS) != rows).nnz == 0
     assert rows.shape[1] == copy.transform([]).shape[1] == len(copy.get_feature_names_out())
+
+
+def test_an_encoder_knows_words_that_fit_never_met(tmp_path):
+    make_encoder(encoder := tmp_path / "tiny")
+    known, (new, truth) = topic_texts(60), topic_texts(30, slice(4, 8))
+    pipeline = make_pipeline(TextVectorizer(encoder=encoder), LogisticRegression())
+    for estimator in TextClassifier(encoder=encoder), pipeline:
+        assert pickle.loads(pickle.dumps(estimator.fit(*known))).predict(new).tolist() == truth
+    clusterer = TextClusterer(encoder=encoder, k=len(set(truth))).fit(known[0])
+    assert adjusted_rand_score(truth, clusterer.predict(new)) == 1
 
 
 def test_clusters_count_from_zero_and_an_empty_text_has_none():
@@ -309,7 +329,7 @@ def test_scikit_learn_is_not_needed():
     [(TextClassifier, "train"), (TextVectorizer, "vectorize"), (TextClusterer, "cluster")],
 )
 def test_an_estimator_takes_its_commands_options(estimator, name):
-    command = getattr(__import__(f"textcat.cli.{name}", fromlist=[name]), name)
+    command = getattr(importlib.import_module(f"textcat.cli.{name}"), name)
     declared = [each for each in command.params if isinstance(each, Declared)]
     options = {each.name for each in declared if each.section != "Input options"} - {
         "scheduler",

@@ -110,7 +110,7 @@ class TextClassifier(TrainingParameters):
         return table if self.model_.multilabel else table / table.sum(axis=1, keepdims=True)
 
     @value_errors()
-    def score(self, X: Texts, y: Any) -> float:
+    def score(self, X: Texts, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy: the share of the labelled texts whose labels are all right."""
         answers, typed = self._labels(X), self._typed()
         truths = read_target(y, typed, self.missing_label).labels
@@ -118,7 +118,20 @@ class TextClassifier(TrainingParameters):
             raise InputError(f"give a label for each of the {len(answers):,} texts, not all of them missing")
         if "exact_labels" not in typed:
             truths = list(unify_spellings(truths, "y", self.model_.classes))
-        return float(np.mean([set(named(a)) == set(b) for a, b in zip(truths, answers, strict=True) if a]))
+        right = [set(named(truth)) == set(given) for truth, given in zip(truths, answers, strict=True)]
+        weights = np.array(list(map(bool, truths))) * np.asarray(
+            1 if sample_weight is None else sample_weight
+        )
+        return float(np.average(right, weights=weights))
+
+    def get_metadata_routing(self) -> Any:
+        """Tell scikit-learn, where its metadata routing is on, which further arguments to pass."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.fit.add_request(param="why", alias=True).add_request(param="unlabelled", alias=True)
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
 
     def _labels(self, texts: Texts, **options: Any) -> list[Labels]:
         self._require_fitted()
@@ -167,6 +180,7 @@ def _restore_columns(state: dict[str, Any], features: FeatureOptions, text: Text
     return _Columns(Space.from_state(state, features), text)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class TextVectorizer(VectorizingParameters):
     """Turns raw texts into a sparse matrix of weights, as `textcat vectorize` does.
 
@@ -218,6 +232,7 @@ class TextVectorizer(VectorizingParameters):
         return fitted
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class TextClusterer(ClusteringParameters):
     """Groups raw texts by topic, as `textcat cluster` does.
 

@@ -67,8 +67,9 @@ def _marked(labels: list[Labels], why: Reasons) -> list[Labels]:
 def _read_cells(given: Any, typed: Typed, missing: Any) -> Target:
     if getattr(given, "shape", ())[1:] == (1,):
         given = given.iloc[:, 0] if hasattr(given, "iloc") else np.asarray(given)[:, 0]
+    is_table = hasattr(given, "columns")  # its cells are read as a file's, so they give strings
+    cells = [] if is_table else given.tolist() if hasattr(given, "tolist") else list(given)
     labels = read_labels(given, typed.get("label_separator"), "exact_labels" in typed)
-    cells = given.tolist() if hasattr(given, "tolist") else given if isinstance(given, list) else []
     items = chain.from_iterable(cell if isinstance(cell, _SEVERAL) else (cell,) for cell in cells)
     distinct = dict.fromkeys(item for item in items if type(item) is not str and isinstance(item, Hashable))
     if missing is not None:
