@@ -23,6 +23,7 @@ def with_blocks(language):
 @with_blocks("sh")
 def test_shell_examples(page, cli, sample):
     shutil.copytree(sample, cli.folder / "sample_corpus")
+    shutil.copytree(ROOT / "sample_tickets", cli.folder / "sample_tickets")
     done = cli.shell("\n".join(blocks(page, "sh")))
     assert "error" not in done.stderr
 

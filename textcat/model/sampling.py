@@ -31,6 +31,8 @@ _COMPARED, _PICKS_AT_ONCE = 3000, 500
 """So many documents are compared with each other, for so many picks."""
 _DOUBT = 0.3
 _LEAST_WEIGHT = 0.02
+_RARE_WEIGHT = 2
+"""For a class with under half the mean number of examples."""
 
 
 class Sample(NamedTuple):
@@ -99,8 +101,8 @@ def _opinions(whole: Dataset, considered: Dataset, typed: Typed, seed: int) -> _
     sizes = targets.members.take(whole.examples).doc_freq
     rare = (2 * sizes < sizes.mean())[best]
     found.guesses[pool.rows] = np.array(classes, object)[best]
-    found.weights[:] = _LEAST_WEIGHT / np.sqrt(sizes.max() + 1)
-    found.weights[pool.rows] = (doubt + _LEAST_WEIGHT) / np.sqrt(sizes[best] + 1)
+    found.weights[:] = _LEAST_WEIGHT
+    found.weights[pool.rows] = (doubt + _LEAST_WEIGHT) * np.where(rare, _RARE_WEIGHT, 1)
     found.reasons[pool.rows] = np.where(rare, RARE, np.where(doubt > np.median(doubt), UNSURE, TYPICAL))
     return found
 
@@ -118,6 +120,7 @@ def _cover(
         places, stands_for = _draw_by_weight(weights[left], random)
         compared, settled = rows.take(left[places]), np.concatenate([dataset.examples, picks])
         cosines = Products(compared).of(compared)[:, : len(places)]
+        np.fill_diagonal(cosines, 0)  # a document that is like no other teaches little
         best = facility_location(
             cosines, stands_for, _nearest_cosines(rows.take(settled), compared), stop - start
         )

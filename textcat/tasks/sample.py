@@ -8,7 +8,9 @@ from textcat.data.document import Document
 from textcat.errors import InputError, UsageError
 from textcat.evaluation.choices import Replay
 from textcat.io.read.reader import Documents, MatrixInput
+from textcat.io.read.source import FileOrigin
 from textcat.io.write.sheets import SheetRow
+from textcat.markup.visible import visible_texts
 from textcat.model.dataset import read_dataset
 from textcat.model.sampling import draw_sample
 from textcat.notices import log, plural, some
@@ -60,6 +62,12 @@ def choose(
         (chosen, opened) if shown is None else (_with_same_ids(chosen, shown, opened.name), shown)
     )
     text_name = None if isinstance(source, MatrixInput) else "text" if source.recipe is None else "terms"
+    if text_name == "text" and dataset.recipe.text is not None:
+        texts = visible_texts([each.text for each in chosen], dataset.recipe.text)
+        chosen = [
+            each._replace(text=text.strip()) if isinstance(each.origin, FileOrigin) else each
+            for each, text in zip(chosen, texts, strict=True)
+        ]
     rows = list(map(SheetRow, chosen, sample.guesses, sample.reasons))
     return Chosen(rows, dataset.counts.targets.classes, text_name)
 
