@@ -39,6 +39,17 @@ def test_ridge_agrees_with_its_kernel_written_out():
     assert np.sinh(ridge.scores(new)) / 3 == pytest.approx(expected, abs=2e-3)
 
 
+def test_products_in_blocks_are_those_of_the_whole():
+    vectors = unit_rows(np.random.default_rng(0).normal(size=(2200, 12)).astype(np.float32))
+    landmarks, members = vectors[:400], targets_of(np.arange(2200) % 3).members
+    gram, moments, mean = kernel_ridge._centred_products(vectors, landmarks, members)
+    features = kernel_ridge._features(vectors.astype(float), landmarks)
+    centred = features - features.mean(axis=0)
+    assert np.allclose(mean, features.mean(axis=0), atol=1e-6)
+    assert np.allclose(gram, centred.T @ centred, atol=1e-3)
+    assert np.allclose(moments, centred.T @ members.to_dense(), atol=1e-3)
+
+
 def test_no_landmark_is_a_document_even_among_copies():
     vectors = unit_rows(np.random.default_rng(0).normal(size=(13, 50)).astype(np.float32))
     ridge = KernelRidge.fit(vectors.repeat(4, axis=0), targets_of(np.repeat([0] * 6 + [1] * 6 + [2], 4)), 0)

@@ -8,6 +8,7 @@ model holds no document's own vector.
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,12 @@ from numpy.typing import NDArray
 
 from textcat.data.counts import Counts, Targets
 from textcat.data.rows import Rows, unit_rows
-from textcat.data.sparse import ROWS_PER_TASK
+from textcat.data.sparse import ROWS_PER_TASK, Csr
 from textcat.data.state import State, array
 from textcat.numeric.groups import members_of, nearest_centre
 from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F32x2
-from textcat.runtime.parallel import parallel_map, spans
+from textcat.runtime.parallel import parallel_map, run_all, spans
 
 GAMMA = 3.0
 RIDGE = 0.05
@@ -28,6 +29,7 @@ MOST_LANDMARKS = 3072
 FEWEST_IN_LANDMARK = 3
 _LINEAR = GAMMA * math.exp(-GAMMA)
 """The kernel's term in cos."""
+_Doubles = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,37 +46,16 @@ class KernelRidge:
         if targets.sizes.max() <= 2:
             centres = nearest_centre(Rows.of(vectors), members)
             return KernelRidge(landmarks[:0], centres.weights.astype(np.float32), centres.bias)
-        centre = _features(vectors[:: -(-len(vectors) // 256)], landmarks).mean(axis=0)
-
-        def sums(span: tuple[int, int]) -> tuple[F32x2, F32x2, F32]:
-            features = _features(vectors[slice(*span)], landmarks)
-            features -= centre  # roughly, so that single precision holds the products
-            return (
-                features.T @ features,
-                members.span(*span).transpose().dot(features).T,
-                features.sum(axis=0),
-            )
-
-        gram, moments, mean = (
-            np.zeros((len(centre),) * 2),
-            np.zeros((len(centre), members.width)),
-            np.zeros(len(centre)),
-        )
-        for part in parallel_map(sums, spans(len(vectors), ROWS_PER_TASK)):
-            for total, addend in zip((gram, moments, mean), part, strict=True):
-                total += addend
-        mean /= len(vectors)
-        for row, factor in zip(gram, len(vectors) * mean, strict=True):
-            row -= factor * mean
+        gram, moments, mean = _centred_products(vectors, landmarks, members)
         count = len(landmarks)
         gram[:count, :count] += RIDGE * _features(landmarks, landmarks)[:, :count]
         gram[np.diag_indices_from(gram)] += RIDGE * np.where(np.arange(len(gram)) < count, 1e-3, 1 / _LINEAR)
-        weights = np.linalg.solve(gram, moments - np.outer(mean, targets.sizes))
-        bias = targets.sizes / len(vectors) - (mean + centre) @ weights
+        weights = np.linalg.solve(gram, moments)
+        bias = targets.sizes / len(vectors) - mean @ weights
         return KernelRidge(landmarks, weights.astype(np.float32), bias.astype(np.float32))
 
     @cached_property
-    def _doubles(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _doubles(self) -> tuple[_Doubles, _Doubles]:
         """The arrays in float64, where the shape of a batch changes no digit of a float32 score."""
         return self.landmarks.astype(np.float64), self.weights.astype(np.float64)
 
@@ -116,6 +97,29 @@ def _features(vectors: NDArray[Any], landmarks: NDArray[Any]) -> NDArray[Any]:
         scaled = curved[start : start + 16]
         np.multiply(np.exp(scaled) - 1 - scaled, math.exp(-GAMMA), out=scaled)
     return features
+
+
+def _centred_products(vectors: F32x2, landmarks: F32x2, members: Csr) -> tuple[_Doubles, _Doubles, _Doubles]:
+    """F'F and F'Y for the centred features F, and the features' mean. Only a block of F exists at a time."""
+    centre = _features(vectors[:: -(-len(vectors) // 256)], landmarks).mean(axis=0)
+    width, bands = len(centre), spans(len(centre), 384)
+    gram, moments, mean = np.zeros((width, width)), np.zeros((width, members.width)), np.zeros(width)
+
+    def add_band(features: F32x2, band: tuple[int, int]) -> None:
+        start, stop = band
+        gram[start:stop, start:] += features[:, start:stop].T @ features[:, start:]
+
+    for start, stop in spans(len(vectors), ROWS_PER_TASK):
+        parts = (vectors[start:stop][slice(*span)] for span in spans(stop - start, 256))
+        features = np.concatenate(list(parallel_map(partial(_features, landmarks=landmarks), parts)))
+        features -= centre  # roughly, so that single precision holds the products
+        run_all(partial(add_band, features), bands)
+        moments += members.span(start, stop).transpose().dot(features).T
+        mean += features.sum(axis=0) / len(vectors)
+    for start, stop in bands:
+        gram[start:stop, start:] -= np.outer(len(vectors) * mean[start:stop], mean[start:])
+        gram[stop:, start:stop] = gram[start:stop, stop:].T
+    return gram, moments - np.outer(mean, members.doc_freq), mean + centre
 
 
 def _landmarks(vectors: F32x2, targets: Targets, seed: int) -> F32x2:
