@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from benchmarks.fortunes import FOLDERS
-from benchmarks.inputs import MILLION, SAMPLE
+from benchmarks.inputs import CATALOGUE, MILLION, SAMPLE
 from benchmarks.jobs import CLASSIFIERS, CLUSTERINGS, COMMANDS, FORMATS, ON_REPRESENTATIONS, REPRESENTATIONS
 
 TIME_LIMITS = {"small": 60, "usual": 90, "tenfold": 90, "large": 1200, "million": 3600}
@@ -35,6 +35,8 @@ CASES = [  # a case that is named twice runs once
     *each(["multilabel"], "reuters cooking"),
     *each(["many-labels"], "librarian-fi"),
     *each(["many-labels"], "yso-4k yso-25k", "large"),
+    *each(["classify-alone"], CATALOGUE),
+    *each(["classify-alone"], CATALOGUE, "tenfold"),
     *each(["vectorize", "csv-overhead", "folder-overhead"], "imdb"),
     *each(["predict-one", "preprocess", "files", "pipes", "rules"], "20ng"),
     *each(["predict", "vectorize-pairs", "evaluate", "report", "folds", "folds-accurate", "tune"], "ohsumed"),

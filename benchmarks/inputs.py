@@ -8,11 +8,13 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
-from benchmarks import formats, fortunes
+from benchmarks import catalogue, formats, fortunes
 from benchmarks.formats import Row
 from benchmarks.growth import grown
 
 SAMPLE = "sample_corpus"
+CATALOGUE = "catalogue"
+CATALOGUE_CLASSES = {"usual": 10_000, "tenfold": 100_000}
 MILLION = "million"
 MILLION_SOURCES = ("20ng", "agnews", "imdb", "ohsumed")
 MILLION_WORDS = 64
@@ -37,7 +39,7 @@ class Inputs:
             return all(self._usual(name).exists() for name in MILLION_SOURCES)
         if self._corpus in fortunes.FOLDERS:
             return bool(fortunes.files(self._corpus))
-        return self._corpus == SAMPLE or self._published("train").exists()
+        return self._corpus in (SAMPLE, CATALOGUE) or self._published("train").exists()
 
     def fill(self, command: str) -> list[str]:
         """The stages of a pipe, ready for the shell."""
@@ -55,7 +57,7 @@ class Inputs:
 
     @property
     def _is_usual(self) -> bool:
-        return self._size in ("usual", "large") and self._corpus not in (SAMPLE, *fortunes.FOLDERS)
+        return self._size in ("usual", "large") and self._corpus not in (SAMPLE, CATALOGUE, *fortunes.FOLDERS)
 
     def _usual(self, corpus: str) -> "Inputs":
         return Inputs(self._data, self._scratch, corpus, "usual")
@@ -92,6 +94,8 @@ class Inputs:
             return formats.read(str(built))
         if self._corpus == MILLION:
             return grown(self._million_sources(part), MILLION_COUNTS[part], MILLION_WORDS)
+        if self._corpus == CATALOGUE:
+            return catalogue.products(CATALOGUE_CLASSES[self._size], part)
         if self._size == "tenfold":
             rows = list(self._usual(self._corpus)._rows(part))
             return grown(rows, 10 * len(rows))

@@ -175,6 +175,7 @@ JOBS = {
     "many-labels": job(
         textcat(TRAIN, "textcat predict model.joblib {test} --top 5 -o ranked.tsv"), *LABEL_TREES
     ),
+    "classify-alone": job(textcat_classifier()),
     "train": job(textcat_classifier().only_training(), STRONG.only_training()),
     "tune": job(textcat_classifier("--tune"), scikit_classifier("GridSearchCV", "strong svm --search")),
     "rules": job(

@@ -38,7 +38,7 @@ RIVALS = 40
 """The classes for which a document is a negative."""
 _CLASSES_PER_TERM = 50
 """In the search for those, a term points to no more, so that common words cost no more than rare ones."""
-_LEAST_WEIGHT = 0.02
+_LEAST_WEIGHT = 1 / 80
 """Smaller weights than this share of their class's greatest are dropped."""
 _VALUES_PER_TASK = 400_000
 
@@ -50,8 +50,7 @@ class _Loss(NamedTuple):
     """The second derivative of an unseen document's loss, on average, for each column that a row holds."""
 
 
-_HINGE, _LOGISTIC = _Loss(-1.25, 0.01), _Loss(-7.0, 0.0002)
-_MEAN = 1.0
+_HINGE, _LOGISTIC = _Loss(-1.3, 0.004), _Loss(-5.5, 0.0002)
 
 
 class _Scales(NamedTuple):
@@ -187,7 +186,7 @@ def _stacked(matrix: Csr, documents: Csr, columns: Csr, mean: F32) -> tuple[Csr,
         matrix.indptr, matrix.indices, matrix.data, documents.indptr, documents.indices,
         columns.indptr, columns.indices, np.full(matrix.width, -1, np.int32), indptr, indices, data, squares,
     )  # fmt: skip
-    indices[end : end + width], data[end : end + width] = np.arange(width), mean[columns.indices] * _MEAN
+    indices[end : end + width], data[end : end + width] = np.arange(width), mean[columns.indices]
     indptr = np.concatenate([indptr, end + columns.indptr[1:]])
     return Csr(indptr, indices[: end + width], data[: end + width], width), squares
 

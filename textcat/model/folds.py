@@ -18,7 +18,7 @@ from textcat.errors import InputError
 from textcat.features.scores import class_concentration
 from textcat.model.dataset import Dataset
 from textcat.model.models import rows_for
-from textcat.numeric.duplicates import identical_rows
+from textcat.numeric.duplicates import near_duplicates
 from textcat.numeric.splits import stratify
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.presets import MANY_CLASSES
@@ -27,8 +27,6 @@ from textcat.runtime.lazy import cached_property
 FOLDS = 5
 MOST_HELD_OUT = 4500
 MOST_FOLD_DOCUMENTS = 100_000
-_FEWEST_LEARNED = 30
-"""Among many classes, a fold is thinned only so far that the median class keeps this many documents."""
 _FEWEST_TESTED = 30
 """Where a sample of a fold is tested, a rare class still gives this many documents, if it has them."""
 
@@ -115,19 +113,21 @@ class FittedFold:
 
 
 def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) -> list[Fold]:
-    """As many of five folds as it takes to test `enough` documents. Training takes one in `thinning`."""
-    duplicates, per_fold = identical_rows(counts.matrix), len(counts) / FOLDS
+    """As many of five folds as it takes to test `enough` documents. Training takes one in `thinning`.
+
+    Among many classes every document counts, so training takes all, and no class is tested more than others.
+    """
+    duplicates, per_fold = near_duplicates(counts), len(counts) / FOLDS
     parts = stratify(counts.targets, duplicates, [1 / FOLDS] * FOLDS, seed)
     draws = np.random.default_rng(seed).permutation(len(counts))[duplicates]
-    large = math.ceil(len(counts) / MOST_FOLD_DOCUMENTS)
-    if len(counts.targets.classes) > MANY_CLASSES:
-        large = min(large, int(np.median(counts.targets.sizes)) // _FEWEST_LEARNED)
-    training = draws % max(thinning, large, 1) == 0
     step, members = math.ceil(per_fold / max(enough, MOST_HELD_OUT)), counts.targets.members
-    tested = min(_FEWEST_TESTED, MOST_HELD_OUT / members.width)
-    rarest = members.reduce_rows(counts.targets.sizes[members.indices], np.minimum)
-    steps = np.where(rarest, (rarest / FOLDS // tested).clip(1, step), step)
-    testing = draws % steps == 0
+    if members.width > MANY_CLASSES:
+        training, testing = np.full(len(counts), True), draws % step == 0
+    else:
+        training = draws % max(thinning, math.ceil(len(counts) / MOST_FOLD_DOCUMENTS)) == 0
+        tested = min(_FEWEST_TESTED, MOST_HELD_OUT / members.width)
+        rarest = members.reduce_rows(counts.targets.sizes[members.indices], np.minimum)
+        testing = draws % np.where(rarest, (rarest / FOLDS // tested).clip(1, step), step) == 0
     return [
         Fold(np.flatnonzero(training & (parts != part)), np.flatnonzero(testing & (parts == part)))
         for part in range(min(FOLDS, math.ceil(enough / per_fold)))
