@@ -3,7 +3,7 @@
 For each class, minimise sum(w_j^2 / s_j) / 2 + sum(C_i loss(y_i x_i.w)), where the loss is the squared hinge
 (Hsieh et al. 2008) or the logistic (Yu et al. 2011), the bias is the weight of a constant column, and s is 1
 or comes from `ClassScales`. Stops when the projected gradient of a full pass, as a root of summed squares,
-has fallen to `tolerance` times that of the first.
+has fallen to `tolerance` times that of the first. What has not got there in `MOST_PASSES` goes to `primal`.
 
 Classes are solved in blocks, one to a SIMD lane, so that one pass over a document serves them all.
 """
@@ -99,7 +99,10 @@ def descend(problem: Problem, costs: F32x2, cells: F32x2) -> None:
         nearly_done = moved <= goal or moved * moved <= goal * before
         active = everything if nearly_done else order[slack[order] <= moved / first / 2]
         before = moved
-    log.warning("the solver stopped before it converged; scale the rows with --norm l2, or lower -C")
+    from textcat.classify.primal import finish
+
+    if not finish(problem.rows, costs, cells, logistic=problem.logistic):
+        log.warning("the solver stopped before it converged; scale the rows with --norm l2, or lower -C")
 
 
 _AHEAD = 32

@@ -75,16 +75,16 @@ class FittedFold:
     def __init__(self, training: Dataset, test: Counts, seed: int, classes: int = 0) -> None:
         """`classes` is as in `fit_estimator`."""
         self.training, self._seed, self._classes = training, seed, classes
-        self._fitted = training.fit(seed)
-        self.test = self._fitted.narrow(test)
+        self.fitted = training.fit(seed)
+        self.test = self.fitted.narrow(test)
         self._rows: dict[bool, tuple[Rows, Rows]] = {}
 
     def rows(self, options: ClassifierOptions) -> tuple[Rows, Rows]:
         """The training and test rows, made once for all the classifiers that read them."""
-        space, kind = self._fitted.space, options.method.reads_counts
+        space, kind = self.fitted.space, options.method.reads_counts
         if kind not in self._rows:
             self._rows[kind] = (
-                rows_for(options, space, self._fitted.counts),
+                rows_for(options, space, self.fitted.counts),
                 rows_for(options, space, self.test),
             )
         return self._rows[kind]
@@ -92,7 +92,7 @@ class FittedFold:
     def scores(self, options: ClassifierOptions) -> Decisions:
         """The method's uncalibrated scores, for the classes of the training documents."""
         rows, test_rows = (words_of(each, self.test) for each in self.rows(options))
-        estimator = fit_estimator(rows, self._fitted.counts, options, self._seed, self._classes)
+        estimator = fit_estimator(rows, self.fitted.counts, options, self._seed, self._classes)
         return Decisions.of(estimator.scores(test_rows))
 
     @cached_property
