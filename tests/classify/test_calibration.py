@@ -2,10 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_matrix
+from scipy.special import expit
+from sklearn.metrics import f1_score
 
 import textcat
-from textcat.classify.calibration import Softmax
+from textcat.classify.calibration import Softmax, Thresholds
 from textcat.data.scores import Decisions
+from textcat.data.sparse import Csr
 
 
 def noisy_corpus(seed, documents, classes=4):
@@ -52,3 +56,47 @@ def test_a_file_sorted_by_class_is_as_good_as_a_shuffled_one():
         model = textcat.train([texts[n] for n in order], labels[order])
         right.append(np.mean(model.predict(new) == truth))
     assert right[0] > 0.65 and right[1] == pytest.approx(right[0], abs=0.01)
+
+
+@pytest.fixture(scope="module")
+def tagged():
+    """Scores, the true probabilities that go with them, labels drawn from those, and the labels' sizes."""
+    random, sizes = np.random.default_rng(0), np.geomspace(10, 1000, 12).astype(np.int32)
+    scores = random.normal(size=(8000, 12)).astype(np.float32)
+    chances = expit(2 * scores + 0.5 * np.log(sizes) - 5)
+    return scores, chances, random.random(scores.shape) < chances, sizes
+
+
+def thresholds_for(decisions, truth, sizes):
+    return Thresholds.fit(decisions, Csr.from_scipy(csr_matrix(truth)), sizes)
+
+
+def test_thresholds_find_the_true_probabilities_and_the_best_f1(tagged):
+    scores, chances, truth, sizes = tagged
+    fitted = thresholds_for(Decisions(scores), truth, sizes)
+    shown = fitted.apply(Decisions(scores)).shown
+    assert np.abs(shown - chances).max() < 0.04
+    best = max(f1_score(truth.ravel(), chances.ravel() >= cut) for cut in np.linspace(0.2, 0.5, 7))
+    assert f1_score(truth.ravel(), shown.ravel() >= fitted.threshold) == pytest.approx(best, abs=0.003)
+
+
+def test_thresholds_are_the_same_for_candidates_in_any_order(tagged):
+    scores, _, truth, sizes = tagged
+    order = np.argsort(-scores, axis=1).astype(np.int32)
+    listed = Decisions(np.take_along_axis(scores, order, axis=1), order)
+    dense = thresholds_for(Decisions(scores), truth, sizes).apply(Decisions(scores))
+    ours = thresholds_for(listed, truth, sizes).apply(listed)
+    assert ours.shown == pytest.approx(np.take_along_axis(dense.shown, order, axis=1), abs=1e-4)
+    members = Csr.from_scipy(csr_matrix(truth))
+    assert ours.squared_errors(members) == pytest.approx(np.square(dense.shown - truth).sum(axis=1), abs=1e-3)
+
+
+@pytest.mark.parametrize("labels", ["reversed", "none", "unmet"])
+def test_a_higher_score_never_lowers_a_label(tagged, labels):
+    scores, _, truth, sizes = tagged
+    held_out = {"reversed": -scores, "none": scores, "unmet": np.where(sizes < 20, -np.inf, scores)}[labels]
+    fitted = thresholds_for(Decisions(held_out), truth & (labels != "none"), sizes)
+    rising = np.full((50, 12), 4, np.float32)
+    rising[:, 1:] = np.linspace(-3, 3, 50)[:, None]
+    assert (np.diff(fitted.apply(Decisions(rising)).ranking[:, 1:], axis=0) > 0).all()
+    assert 0 < fitted.threshold <= 0.5

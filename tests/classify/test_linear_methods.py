@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_wine
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
@@ -52,6 +53,13 @@ def test_logistic(data, cost):
     theirs = OneVsRestClassifier(LogisticRegression(C=cost, solver="liblinear", tol=1e-8)).fit(matrix, labels)
     ours = fit(rows_of(matrix), labels, classifier="logistic", C=cost, tolerance=1e-4)
     assert np.allclose(ours.scores(rows_of(matrix)), theirs.decision_function(matrix), atol=0.02)
+
+
+def test_columns_of_very_different_scales_reach_the_optimum(caplog):
+    matrix, labels = load_wine(return_X_y=True)
+    theirs = LinearSVC(dual=False, tol=1e-10, max_iter=10_000).fit(matrix, labels).decision_function(matrix)
+    assert np.allclose(fit(Rows.of(matrix), labels).scores(Rows.of(matrix)), theirs, atol=0.2)
+    assert not caplog.records
 
 
 def test_dense_columns_give_what_sparse_ones_do(data):
