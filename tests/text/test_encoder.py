@@ -60,6 +60,11 @@ def tiny(tmp_path_factory):
     return open_encoder(make_encoder(tmp_path_factory.mktemp("encoder")))
 
 
+def test_padding_hides_no_text(tiny):
+    padded, plain = tiny.encode([" " * 9000 + "whale soup" + "\n" * 90_000, "whale soup"])
+    assert np.array_equal(padded, plain)
+
+
 @given(st.lists(st.text() | st.sampled_from(["whale", "", " \n", "\ud800 soup"]), max_size=6))
 def test_any_text_gets_a_unit_vector_or_zeros(tiny, texts):
     vectors = tiny.encode_corpus(texts).values

@@ -6,6 +6,7 @@ that it is given, so in a batch a text's vector would move with its neighbours.
 
 import functools
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -133,12 +134,18 @@ class Encoder:
         vectors = np.zeros((len(texts), self.width), np.float32)
         with self._running():
             for vector, text in zip(vectors, texts, strict=True):
-                parts = _spread(text, self._room * _CHARACTERS_PER_TOKEN, whole=True)
-                for window in _spread(self._tokens(" ".join(parts)), self._room):
+                for window in _spread(self._tokens(self._shortened(text)), self._room):
                     vector += self._window(window)
         if not np.isfinite(vectors).all():
             raise InputError(f"the encoder {self.id.name} gives values that are not numbers; export it again")
         return unit_rows(vectors)
+
+    def _shortened(self, text: str) -> str:
+        """Cut a huge text down to the parts that its windows will come from. Padding takes up none."""
+        size = self._room * _CHARACTERS_PER_TOKEN
+        if len(text) <= size * MOST_WINDOWS:
+            return text
+        return " ".join(_spread(re.sub(r"\s{2,}", " ", text), size))
 
     def _tokens(self, text: str) -> list[int]:
         text = (text.lower() if self._settings.lower_case else text).encode(errors="replace").decode().strip()
@@ -152,13 +159,10 @@ class Encoder:
         return output if output.ndim == 1 else _POOLINGS[self._settings.pooling](output[self._unpooled :])
 
 
-def _spread(items: Any, size: int, *, whole: bool = False) -> list[Any]:
-    """Cut a text or its tokens into at most `MOST_WINDOWS` equal parts, evenly spread from end to end.
-
-    With `whole`, what would fit into them is left in one part.
-    """
+def _spread(items: Any, size: int) -> list[Any]:
+    """Cut a text or its tokens into at most `MOST_WINDOWS` equal parts, evenly spread from end to end."""
     count = min(math.ceil(len(items) / size), MOST_WINDOWS)
-    if count < 2 or (whole and len(items) <= size * MOST_WINDOWS):
+    if count < 2:
         return [items] if count else []
     size = min(size, math.ceil(len(items) / count))
     starts = ((len(items) - size) * n // (count - 1) for n in range(count))
