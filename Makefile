@@ -42,6 +42,7 @@ bench: $(VENV)/.bench
 
 reference: $(VENV)/.run
 	$(BIN)/python docs/make_reference.py > docs/reference.md
+	$(BIN)/python docs/make_signatures.py
 
 clean:
 	rm -rf $(VENV) build demo dist *.egg-info

@@ -64,10 +64,11 @@ class Pool:
             share = USUAL_SHARE if len(training.examples) else DESCRIBED_SHARE
             scores = (1 - share) * scores + share * standardised(fold.vector_scores.values)
         described = training.counts.targets.members.take(training.examples).doc_freq == 0
-        if described.any():  # a description gives lower scores than examples do, and each on its own scale
+        if described.any() and not described.all():  # a description gives lower scores than examples do
             means, spreads = scores.mean(axis=0), scores.std(axis=0).clip(1e-6)
-            usual = ~described if not described.all() else described
-            levelled = (scores - means) / spreads * np.median(spreads[usual]) + np.median(means[usual])
+            levelled = (scores - means) / spreads * np.median(spreads[~described]) + np.median(
+                means[~described]
+            )
             scores = np.where(described, levelled, scores)
         return training, scores
 

@@ -21,7 +21,7 @@ ROUNDS = 2
 GUESS_SHARPNESS = 1.5
 """The inverse temperature of a guess, in units of the spread of a row's scores."""
 CHANCE_SPREAD = 0.3
-"""How far a rough guess scatters the logarithms of class sizes that are really equal."""
+"""How far a guess from examples scatters the logarithms of equal class sizes. With none, twice that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,8 @@ class Spreader:
         shares = odds(first)
         # The walk draws rows into tight classes, and the guess scatters them evenly: go halfway.
         sizes = np.sqrt(_sizes(shares) * _sizes(_sharpened(_softmax(GUESS_SHARPNESS * first))))
-        likeness = float(np.clip(2 - np.log(sizes).std() / CHANCE_SPREAD, 0, 1))
+        chance = CHANCE_SPREAD if len(known) else 2 * CHANCE_SPREAD
+        likeness = float(np.clip(2 - np.log(sizes).std() / chance, 0, 1))
         sizes **= 1 - likeness  # settled once, or a class that has grown would go on growing
         shares, weight = _with_sizes(shares, sizes), min(doubt, 0.5) * likeness
         for _ in range(ROUNDS if weight else 0):
