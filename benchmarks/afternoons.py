@@ -3,7 +3,8 @@
     python -m benchmarks.afternoons accuracy DIR/banking77 [--encoder minilm]
     python -m benchmarks.afternoons intervals DIR/banking77
 
-The training split is the pool, and the test split gives the true accuracy. Both are counted once.
+The training split is the pool, and the test split gives the accuracy. Both are counted once. For intervals
+the pool is a part of the training split, and the rest gives the true accuracy of documents like the pool's.
 """
 
 import argparse
@@ -25,7 +26,7 @@ from textcat.options.sampling import SampleOptions
 from textcat.runtime.parallel import workers
 
 ROUNDS = (100, 100, 100, 100)
-DRAWS, AFTERNOONS, AFTERNOON_POOL = 3, 30, 3000
+DRAWS, AFTERNOONS, AFTERNOON_POOL = 3, 30, 2500
 
 
 class Simulation:
@@ -56,10 +57,10 @@ class Simulation:
         rows = np.random.default_rng(seed).choice(len(self.train), size, replace=False)
         return {n: self.train[n].labels for n in rows.tolist()}
 
-    def accuracy(self, pool, known, seed):
+    def accuracy(self, pool, known, seed, test):
         model, fitted = fit_model(self.dataset(pool, known), self.typed, seed)
-        best, _ = model.scorer.score(model.rows(fitted.narrow(self.test))).best()
-        return np.mean([(model.classes[n],) == true for n, true in zip(best, self.test.labels, strict=True)])
+        best, _ = model.scorer.score(model.rows(fitted.narrow(test))).best()
+        return np.mean([(model.classes[n],) == true for n, true in zip(best, test.labels, strict=True)])
 
 
 def accuracy(simulation):
@@ -70,19 +71,24 @@ def accuracy(simulation):
         f"{2 * total} at random": lambda seed: simulation.at_random(2 * total, seed),
     }
     for name, labels in ways.items():
-        found = [100 * simulation.accuracy(pool, labels(seed), seed) for seed in range(DRAWS)]
+        found = [
+            100 * simulation.accuracy(pool, labels(seed), seed, simulation.test) for seed in range(DRAWS)
+        ]
         print(f"{name}: {np.mean(found):.1f} ({', '.join(f'{each:.1f}' for each in found)})", flush=True)
 
 
 def intervals(simulation):
     results = []
     for seed in range(AFTERNOONS):
-        pool = np.random.default_rng(seed).permutation(len(simulation.train))[:AFTERNOON_POOL]
+        pool, rest = np.split(
+            np.random.default_rng(seed).permutation(len(simulation.train)), [AFTERNOON_POOL]
+        )
         known = simulation.sampled(pool, seed)
         documents = [simulation.train[n]._replace(labels=known.get(n, ())) for n in pool.tolist()]
         choices = choices_of({**simulation.typed, "folds": 5})
         _, figures = cross_validate(Documents("the pool", Part([documents])), choices, None, seed)
-        true, (low, high) = simulation.accuracy(pool, known, seed), figures["intervals"]["accuracy"]
+        true = simulation.accuracy(pool, known, seed, simulation.whole.counts.take(rest))
+        low, high = figures["intervals"]["accuracy"]
         results.append((low <= true <= high, figures["accuracy"] - true))
         print(f"stated {figures['accuracy']:.3f} ({low:.3f} to {high:.3f}), true {true:.3f}", flush=True)
     held, errors = zip(*results, strict=True)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from textcat.data.document import drawn_rows
 from textcat.data.rows import Rows
 from textcat.data.sparse import Index
 from textcat.io.read.sheets import RANDOM, RARE, TYPICAL, UNSURE
@@ -59,7 +60,7 @@ def draw_sample(
     """Choose up to `size` of the first `offered` documents: none labelled, and none a copy of another.
 
     The best picks come first, with the random documents evenly among them, so that a sheet may be left
-    unfinished. The picks do not avoid the random documents' neighbours, which would make those a harder test.
+    unfinished.
     """
     drawing, picking = np.random.default_rng(seed).spawn(2)
     free = _free_rows(dataset, offered, drawing)
@@ -88,6 +89,18 @@ def _free_rows(dataset: Dataset, offered: int, random: np.random.Generator) -> I
     return order[np.sort(np.unique(groups[order], return_index=True)[1])]
 
 
+def _steering(dataset: Dataset) -> Index:
+    """The labelled rows that the picks may depend on: not those drawn at random, unless they are most.
+
+    Picks would avoid a random document's neighbours. Held out, it would then be harder than a new document.
+    """
+    others = np.setdiff1d(dataset.labelled_rows, drawn_rows(dataset.counts.labels))
+    enough = (
+        2 * len(others) >= len(dataset.labelled_rows) and len(dataset.counts.take(others).targets.classes) > 1
+    )
+    return others if enough else dataset.labelled_rows
+
+
 def _opinions(whole: Dataset, considered: Dataset, typed: Typed, seed: int) -> _Opinions:
     found, targets = _Opinions.none(len(considered.counts)), whole.counts.targets
     if len(targets.classes) < 2:
@@ -97,7 +110,10 @@ def _opinions(whole: Dataset, considered: Dataset, typed: Typed, seed: int) -> _
     assert options is not None
     pool = Pool.of(considered, options, seed)
     classes, shares = pool.shares(np.arange(pool.labelled), _DOUBT)
-    best, doubt = shares.argmax(axis=1), (1 - shares.max(axis=1)).clip(0)
+    best, steering = shares.argmax(axis=1), _steering(pool.dataset)
+    if len(steering) < pool.labelled:
+        shares = pool.shares(steering, _DOUBT)[1]
+    doubt = (1 - shares.max(axis=1)).clip(0)
     sizes = targets.members.take(whole.examples).doc_freq
     rare = (2 * sizes < sizes.mean())[best]
     found.guesses[pool.rows] = np.array(classes, object)[best]
@@ -115,10 +131,11 @@ def _cover(
     if not count:
         return picks
     rows = pool_rows(dataset, seed)[1].unit()
+    labelled = np.intersect1d(dataset.examples, _steering(dataset))
     for start, stop in spans(count, _PICKS_AT_ONCE):
         left = candidates[~np.isin(candidates, picks)]
         places, stands_for = _draw_by_weight(weights[left], random)
-        compared, settled = rows.take(left[places]), np.concatenate([dataset.examples, picks])
+        compared, settled = rows.take(left[places]), np.concatenate([labelled, picks])
         cosines = Products(compared).of(compared)[:, : len(places)]
         np.fill_diagonal(cosines, 0)  # a document that is like no other teaches little
         best = facility_location(
