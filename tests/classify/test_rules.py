@@ -164,7 +164,17 @@ def test_rules_go_before_the_model(cli, sample):
 def test_rules_in_front_of_a_classifier_must_leave_it_something(tmp_path):
     path = tmp_path / "first.rules"
     path.write_text(source := 'if "a" then x else if "b" then y')
-    assert rules_in_front(str(path)) == source
+    assert rules_in_front(str(path)).source == source
     path.write_text(source + " else z")
     with pytest.raises(UsageError, match="would leave no document to the classifier"):
         rules_in_front(str(path))
+
+
+def test_a_rules_label_takes_the_spelling_of_its_class(cli):
+    cli.corpus("c.jsonl", [f"about{label} n{n}" for n, label in enumerate("xy" * 6)], ['a "b"', "y"] * 6)
+    (cli.folder / "r").write_bytes(b'if "aboutx" then \'A "B"\'\r\n# Y\r\nif "abouty" then Y. if "z" then Z')
+    assert "'Y' as 'y'" in cli("train", "c.jsonl", "--rules", "r", "-o", "m").err
+    answers = cli.rows("predict", "m", stdin="aboutx\nabouty\nz\n")
+    assert [row["label"] for row in answers] == ['a "b"', "y", "Z"]
+    folds = "evaluate", "c.jsonl", "--folds", 2, "--rules", "r"
+    assert [cli.json(*folds, *more)["accuracy"] for more in ([], ["--exact-labels"])] == [1, 0]

@@ -51,6 +51,8 @@ class Rule(NamedTuple):
     holds: Condition
     label: str
     text: str
+    place: slice
+    """Where the label stands in the source, once that is `_plain`."""
 
 
 class Match(NamedTuple):
@@ -80,6 +82,19 @@ class Rules:
 def parse_rules(source: str, name: str, split: Callable[[str], list[str]]) -> Rules:
     """Parse `source`, called `name` in errors. `split` must be what gives `Rules.match` its words."""
     return Rules(tuple(_Parser(source, name, split).rules()))
+
+
+def with_labels(source: str, rules: Rules, labels: list[str]) -> str:
+    """Rewrite the `source` of `rules` so that each rule gives its one of `labels`."""
+    for rule, label in reversed(list(zip(rules.rules, labels, strict=True))):
+        if label != rule.label:
+            source, escaped = _plain(source), re.sub(r'["\\]', r"\\\g<0>", " ".join(label.splitlines()))
+            source = f'{source[: rule.place.start]}"{escaped}"{source[rule.place.stop :]}'
+    return source
+
+
+def _plain(source: str) -> str:
+    return re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
 
 
 def _always(_: Subject) -> bool:
@@ -129,7 +144,7 @@ _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?(?![\w,.])%?"
 
 class _Parser:
     def __init__(self, source: str, name: str, split: Callable[[str], list[str]]) -> None:
-        self._source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
+        self._source = _plain(source)
         self._name = name
         self._split = split
         self._at = 0
@@ -159,7 +174,7 @@ class _Parser:
         label = _unquoted(token)
         if not label.strip():
             self._fail("a label cannot be empty", start)
-        rule = Rule(condition, label, "".join(self._written).strip())
+        rule = Rule(condition, label, "".join(self._written).strip(), slice(start, start + len(token)))
         self._take("[.;,]")
         return rule
 

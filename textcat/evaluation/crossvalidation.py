@@ -27,7 +27,7 @@ from textcat.model.fit import recipe_for
 from textcat.model.folds import Fold
 from textcat.model.models import RuleModel
 from textcat.model.predict import apply_rules
-from textcat.model.rules import NO_RULES, require_raw, rules_alone, rules_in_front
+from textcat.model.rules import NO_RULES, require_raw, respelled, rules_alone, rules_in_front
 from textcat.notices import progress
 from textcat.options.evaluation import FoldOptions, SplitColumns
 from textcat.options.run import TuneOptions
@@ -147,10 +147,10 @@ def _run_trials(
     seed: int,
 ) -> Iterator[Trial]:
     """Test each choice on the same `count` folds. `rules` is the path of a rules file."""
-    source = None
+    first = None
     if rules is not None:
         alone = all(choice.rules_only for choice in choices)
-        source = rules_alone(rules, {}).source if alone else rules_in_front(rules)
+        first = rules_alone(rules, {}) if alone else rules_in_front(rules)
     folds: list[Fold] = []
     for own, group in datasets_for(replay, choices):
         dataset = extend(own) if own.from_matrix else own
@@ -160,7 +160,8 @@ def _run_trials(
         folds = folds or make_folds(dataset.counts, dataset.fair_rows, dataset.name, constraints, count, seed)
         plan, start = Plan.of(dataset.counts, seed, by_time=constraints.times is not None), time.thread_time()
         plan = plan._replace(pooled=plan.pooled and dataset.plainly_labelled)
-        ruled = None if source is None else _rule_labels(RuleModel(dataset.recipe, source), replay)
+        first = first and respelled(first, dataset.counts.targets.classes, group[0].typed)
+        ruled = None if first is None else _rule_labels(replace(first, recipe=dataset.recipe), replay)
         seconds = (time.thread_time() - start) / count
         for choice in group:
             if choice.rules_only:

@@ -1,8 +1,10 @@
 """Make a model from a file of rules."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from textcat.data.labels import unify_spellings
 from textcat.errors import InputError, UsageError
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.model.corpus import raw_corpus
@@ -41,12 +43,22 @@ def rules_alone(path: str | None, typed: Typed, sample: Documents | MatrixInput 
     return model
 
 
-def rules_in_front(path: str) -> str:
-    """Read and check rules that are to answer before a classifier. Returns their text."""
+def respelled(rules: RuleModel, classes: Collection[str], typed: Typed) -> RuleModel:
+    """Spell the labels of the rules as the `classes` do, or else as most of the rules do."""
+    from textcat.classify.rules import with_labels
+
+    if "exact_labels" in typed:
+        return rules
+    labels = unify_spellings([(rule.label,) for rule in rules.parsed.rules], rules.name, classes)
+    return replace(rules, source=with_labels(rules.source, rules.parsed, [label for (label,) in labels]))
+
+
+def rules_in_front(path: str) -> RuleModel:
+    """Read and check rules that are to answer before a classifier."""
     model = rules_alone(path, {})
     if model.parsed.ends_in_else:
         raise UsageError(
             f"{path} ends in 'else', which would leave no document to the classifier; "
             "remove it, or give --classifier rules"
         )
-    return model.source
+    return model

@@ -9,7 +9,7 @@ from textcat.model.corpus import Corpus, open_corpus
 from textcat.model.dataset import Dataset, count_corpus, read_dataset
 from textcat.model.fit import train
 from textcat.model.models import ClassifierModel
-from textcat.model.rules import require_raw, rules_in_front
+from textcat.model.rules import require_raw, respelled, rules_in_front
 from textcat.options.idle import check_classifiers
 from textcat.options.presets import TRAINING_PRESET
 from textcat.options.run import SeedOption, TuneOptions
@@ -22,8 +22,8 @@ def learn(
 ) -> ClassifierModel:
     """Train on an opened input. `rules` is the path of a rules file."""
     check_classifiers([typed])
-    source = None if rules is None else rules_in_front(rules)
-    if source is not None:
+    first = None if rules is None else rules_in_front(rules)
+    if first is not None:
         require_raw(opened)
     given: Corpus | Dataset
     if isinstance(opened, MatrixInput):
@@ -33,7 +33,8 @@ def learn(
     if build(TuneOptions, typed).tune:
         given, typed = _tuned(given, typed)
     dataset = given if isinstance(given, Dataset) else count_corpus(given, typed)
-    return replace(train(dataset, typed, build(SeedOption, typed).seed), rules_source=source)
+    model = train(dataset, typed, build(SeedOption, typed).seed)
+    return replace(model, rules_source=respelled(first, model.classes, typed).source if first else None)
 
 
 def _tuned(given: Corpus | Dataset, typed: Typed) -> tuple[Corpus | Dataset, Typed]:
