@@ -9,8 +9,8 @@ import odfdo
 import pptx
 
 
-def pdf(*pages, annotations=b"", trailer=b""):
-    """A PDF of pages, each a list of lines in Helvetica."""
+def pdf(*pages, annotations=b"", trailer=b"", picture=(0, 0)):
+    """A PDF of pages, each a list of lines in Helvetica over a `picture` of that size."""
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"",
@@ -18,7 +18,8 @@ def pdf(*pages, annotations=b"", trailer=b""):
     ]
     for lines in pages:
         shown = b"".join(b"<%s>'" % line.encode("cp1252").hex().encode() for line in lines)
-        stream = zlib.compress(b"BT /F 9 Tf 11 TL 30 800 Td %s ET" % shown)
+        image = b"q %d 0 0 %d 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q " % picture if any(picture) else b""
+        stream = zlib.compress(image + b"BT /F 9 Tf 11 TL 30 800 Td %s ET" % shown)
         objects.append(b"<</Length %d/Filter/FlateDecode>>stream\n%s\nendstream" % (len(stream), stream))
         objects.append(
             b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>"

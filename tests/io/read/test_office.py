@@ -1,6 +1,7 @@
 """The text of each office format, extracted in this process."""
 
 import docx
+import odfdo
 import pptx
 import pytest
 from hypothesis import given
@@ -33,6 +34,21 @@ def test_pdf_pages_notes_and_form_fields():
     others = b"<</Subtype/Widget/FT/Btn/V/Off>><</Subtype/Link/Contents(target)>>"
     assert words(pdf(["one"], annotations=notes + others)) == ["one", "boxed", "typed"]
     assert words(pdf(["a hyphen-"], ["ated word"], [], ["end"])) == ["a", "hyphenated", "word", "end"]
+
+
+def test_a_pdf_that_is_mostly_a_scan_is_unreadable():
+    cover, stamp = ["Please find the signed contract on the next pages"], ["Scanned with my phone"]
+    scan = office_text(pdf(cover, stamp, [], picture=(595, 842)), "file")
+    assert scan.cause == "file holds no text on 2 of its 3 pages; a scan needs OCR first"
+    assert words(pdf(cover, [], picture=(595, 842))) == cover[0].split()
+    assert words(pdf(stamp, picture=(300, 300))) == stamp[0].split()
+
+
+def test_open_document_slides_have_no_template_text():
+    deck = odfdo.Document("presentation")
+    for holder, text in (deck.body.get_draw_page(), "mine"), (deck.styles.master_pages[0], "Click to edit"):
+        holder.append(odfdo.Frame.text_frame(text))
+    assert words(saved(deck)) == ["mine"]
 
 
 def test_word_tables_text_boxes_headers_and_tracked_changes():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from textcat.data.document import Unreadable
 from textcat.errors import InputError
 from textcat.io import limits
+from textcat.notices import plural
 
 OFFICE_SUFFIXES = (".pdf", ".rtf", ".docx", ".docm", ".pptx", ".pptm", ".ppsx", ".odt", ".odp")
 """A file with one of these is an office document or unreadable. Its content says which format it has."""
@@ -18,6 +19,9 @@ PDF_OR_RTF = (b"%PDF-", b"{\\rtf")
 _OLE = b"\xd0\xcf\x11\xe0"
 _OPEN_DOCUMENT = tuple(b"application/vnd.oasis.opendocument." + kind for kind in (b"text", b"presentation"))
 _ENCRYPTED = "is encrypted; save a copy without the password"
+_NEEDS_OCR = "a scan needs OCR first"
+_STAMP_CHARACTERS = 40
+"""A scanned page may have this little text: a page number, or the scanner's name."""
 _WORD_PARTS = re.compile(r"(\.main|\.footnotes|\.endnotes|\.comments|\.header|\.footer|\.diagramData)\+xml$")
 _SLIDE_PARTS = re.compile(r"(\.notesSlide|\.diagramData)\+xml$")
 _UNSEEN_IN_ODF = (
@@ -96,7 +100,7 @@ def office_text(content: bytes, name: str) -> str:
     except Exception as error:
         return Unreadable.because(f"{name} is damaged ({' '.join(str(error).split())[:120].rstrip('.')})")
     text = _whole_words("\n".join(pieces))
-    return text if text.strip() else Unreadable.because(f"{name} holds no text; a scan needs OCR first")
+    return text if text.strip() else Unreadable.because(f"{name} holds no text; {_NEEDS_OCR}")
 
 
 def _whole_words(text: str) -> str:
@@ -157,10 +161,21 @@ def _pdf(content: bytes) -> Iterator[str]:
         locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
         raise _Unfit(_ENCRYPTED if locked else "is damaged or cut short") from None
     with closing(document):
+        scans = 0
         for page in document:
             with closing(page):
-                yield page.get_textpage().get_text_range()
-                yield from _annotations(page.raw, pdfium.raw)
+                texts = [page.get_textpage().get_text_range(), *_annotations(page.raw, pdfium.raw)]
+                yield from texts
+                scans += sum(map(len, texts)) < _STAMP_CHARACTERS and _is_picture(page, pdfium.raw)
+        if scans > len(document) / 2:
+            raise _Unfit(f"holds no text on {scans:,} of its {plural(len(document), 'page')}; {_NEEDS_OCR}")
+
+
+def _is_picture(page: Any, pdfium: Any) -> bool:
+    """Return whether images cover most of a PDF page."""
+    boxes = [image.get_bounds() for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE], max_depth=1)]
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(covered > page.get_width() * page.get_height() / 2)
 
 
 def _annotations(page: Any, pdfium: Any) -> Iterator[str]:
@@ -211,7 +226,8 @@ def _open_document(content: bytes) -> Iterator[str]:
     container: Any = Container(io.BytesIO(content))
     if b"encryption-data" in container.get_part("META-INF/manifest.xml"):
         raise _Unfit(_ENCRYPTED)
-    for part in ("content.xml", "styles.xml"):
+    slides = "presentation" in container.mimetype  # their styles hold only the template's prompts
+    for part in ("content.xml",) if slides else ("content.xml", "styles.xml"):
         if part in container.parts:
             yield from _paragraphs(
                 container.get_part(part), _UNSEEN_IN_ODF, {"s": " ", "tab": "\t", "line-break": "\n"}
