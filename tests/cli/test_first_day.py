@@ -105,11 +105,11 @@ def test_split_keeps_every_column_beside_outside_labels(cli):
     ]
 
 
-def test_split_says_when_it_recodes_and_refuses_nested_parts(cli, sample):
+def test_split_marks_what_it_recodes_and_refuses_nested_parts(cli, sample):
     write(cli, "old.csv", "text,label\n" + "".join(f"th\xe9 {n},go\xfbter\n" for n in range(5)), "cp1252")
-    assert (
-        "UTF-8" in cli("split", "old.csv", "--encoding", "cp1252", "--train", "a.csv", "--test", "b.csv").err
-    )
+    assert not cli("split", "old.csv", "--encoding", "cp1252", "--train", "a.csv", "--test", "b.csv").err
+    for option in [], ["--encoding", "cp1252"]:
+        assert cli.json("inspect", "a.csv", *option)["classes"] == ["go\xfbter"]
     (cli.folder / "out").mkdir()
     assert "inside" in cli.fails("split", sample, "--train", "out", "--test", "out/test", code=2)
     assert not list((cli.folder / "out").iterdir())

@@ -1,5 +1,3 @@
-import os
-
 import click
 
 from textcat.cli.common import Output, Run, command
@@ -32,8 +30,5 @@ def split(run: Run, train: str, test: str) -> None:
     if not isinstance(opened, Documents):
         raise InputError(f"{opened.name} is a matrix; split the documents, or use evaluate --folds")
     kept, held = split_documents(opened, run.typed)
-    write_subsets(opened, [(train, kept), (test, held)])
-    encoding = run.source.options.encoding
-    if encoding != "utf-8" and opened.recipe is None and not os.path.isdir(train):
-        log.warning("the parts are written as UTF-8, not %s; read them without --encoding", encoding)
+    write_subsets(opened, [(train, kept), (test, held)], recoded=run.source.options.encoding != "utf-8")
     log.info("Wrote %s to %s and %s to %s.", plural(len(kept), "document"), train, f"{len(held):,}", test)

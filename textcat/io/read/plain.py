@@ -34,10 +34,11 @@ def is_binary(content: bytes, encoding: str) -> bool:
 
 
 def file_text(content: bytes, name: str, options: ReadOptions) -> str:
+    encoding = "utf-8" if content.startswith(BOM) else options.encoding
     try:
-        return content.removeprefix(BOM).decode(options.encoding, options.encoding_errors)
+        return content.removeprefix(BOM).decode(encoding, options.encoding_errors)
     except UnicodeDecodeError as error:
-        raise undecodable(error, name, 1, options.encoding) from None
+        raise undecodable(error, name, 1, encoding) from None
 
 
 def read_office(stream: Stream, job: Job) -> Part:

@@ -58,8 +58,9 @@ class Stream:
         """Treat the bytes as text from here on: recode them, and refuse the output of a failed stage."""
         self._rest = refuse_failed(self.chunks(), self.name)
         self._drop_bom()
-        if (options.encoding, options.encoding_errors) != ("utf-8", "strict"):
-            self._rest = _recode(self.chunks(), options, self.name)
+        encoding = "utf-8" if self.bom else options.encoding
+        if (encoding, options.encoding_errors) != ("utf-8", "strict"):
+            self._rest = _recode(self.chunks(), encoding, options.encoding_errors, self.name)
             self._drop_bom()
         start = self.peek(limits.SAMPLE_BYTES, or_line=True)[: limits.SAMPLE_BYTES]
         if b"\n" not in start and b"\r" in start[:-1]:
@@ -213,13 +214,13 @@ def _streams(chunks: Iterator[bytes], new_decompressor: Callable[[], Any]) -> It
         raise EOFError("it ends in the middle")
 
 
-def _recode(chunks: Iterator[bytes], options: ReadOptions, name: str) -> Iterator[bytes]:
-    decoder, line = codecs.getincrementaldecoder(options.encoding)(options.encoding_errors), 1
+def _recode(chunks: Iterator[bytes], encoding: str, errors: str, name: str) -> Iterator[bytes]:
+    decoder, line = codecs.getincrementaldecoder(encoding)(errors), 1
     for chunk in chain(chunks, [b""]):
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeDecodeError as error:
-            raise undecodable(error, name, line, options.encoding) from None
+            raise undecodable(error, name, line, encoding) from None
         except UnicodeError as error:
             raise InputError(f"{name}: {error}; give another --encoding, such as utf-16-le") from None
         line += text.count("\n")

@@ -21,6 +21,7 @@ from textcat.io.read.parquet import parquet_bytes
 from textcat.io.read.plain import FASTTEXT_LABEL
 from textcat.io.read.reader import Documents
 from textcat.io.read.source import FileOrigin, LineOrigin, MailOrigin, RowOrigin
+from textcat.io.read.stream import BOM
 from textcat.io.write.atomic import is_direct, output_file
 from textcat.io.write.folders import Folder, output_folder
 from textcat.io.write.placing import Placer
@@ -35,11 +36,16 @@ Content = bytes | Callable[[Folder], None]
 _FROM = re.compile(rb"^(>*From )", re.MULTILINE)
 
 
-def write_subsets(documents: Documents, parts: Sequence[tuple[str, Sequence[Document]]]) -> None:
-    """Write all the parts or none. `documents` must have been opened with `origins=True`."""
+def write_subsets(
+    documents: Documents, parts: Sequence[tuple[str, Sequence[Document]]], *, recoded: bool = False
+) -> None:
+    """Write all the parts or none. `documents` must have been opened with `origins=True`.
+
+    Text that was `recoded` to UTF-8 gets a byte order mark, so that the input's --encoding cannot garble it.
+    """
     outputs: dict[str, Content] = {}
     for path, subset in parts:
-        outputs[path] = _content(documents, path, subset)
+        outputs[path] = _content(documents, path, subset, recoded)
         if suffix_of(path) == ".mbox":
             outputs[f"{path}.labels"] = _label_lines(subset)
             log.warning(f"an mbox holds no labels; read {path} with --labels {path}.labels")
@@ -61,7 +67,7 @@ def write_subsets(documents: Documents, parts: Sequence[tuple[str, Sequence[Docu
                 folder.seal()
 
 
-def _content(source: Documents, path: str, subset: Sequence[Document]) -> Content:
+def _content(source: Documents, path: str, subset: Sequence[Document], recoded: bool) -> Content:
     if source.recipe is not None:
         if is_stream(path):
             return term_lines(subset, source.recipe, source.labelled)
@@ -74,12 +80,16 @@ def _content(source: Documents, path: str, subset: Sequence[Document]) -> Conten
     if not subset:
         return b""
     if format is None and kinds == {LineOrigin}:
-        return "".join(_line(document, source.outside_labels) for document in subset).encode()
+        return BOM * recoded + "".join(_line(document, source.outside_labels) for document in subset).encode()
     if format is None and kinds <= {FileOrigin, MailOrigin} and not is_direct(path):
         return lambda folder: _fill_tree(Placer(folder), subset)
     subset = _with_label_column(subset) if source.outside_labels else subset
     own = OwnRows(subset, source.labelled)
-    return table_bytes(own, subset, format or (own.table.format if kinds == {RowOrigin} else "jsonl"))
+    format = format or (own.table.format if kinds == {RowOrigin} else "jsonl")
+    own.table = replace(own.table, bom=own.table.bom or recoded)
+    if recoded and format in ("json", "jsonl"):  # which may have no such mark
+        log.warning(f"{path} is UTF-8, as JSON must be; read it without --encoding")
+    return table_bytes(own, subset, format)
 
 
 def _with_label_column(subset: Sequence[Document]) -> list[Document]:
