@@ -15,7 +15,7 @@ TEXTS = ["refund my invoice", "reset my password", "invoice is wrong", "password
 @pytest.mark.parametrize(
     "spellings",
     [
-        ["billing", "Billing", "BILLING", " billing\u00a0", "Billing.", "ｂｉｌｌｉｎｇ"],
+        ["billing", "Billing", "BILLING", " billing\u00a0", "Billing.", "billing .", "ｂｉｌｌｉｎｇ"],
         ["card lost", "Card  Lost", "card\tlost", "\ufeffcard lost\u200b"],
         ["caf\u00e9", "cafe\u0301"],
         ["1", "1.0", "１"],
@@ -78,7 +78,7 @@ def test_the_commonest_spelling_is_the_class_through_every_stage(cli):
     assert cli.json("inspect", "m")["classes"] == ["Billing", "Login ", "billing", "login"]
 
 
-@pytest.mark.parametrize("joiner", ["#", " ", ",", ", ", ";", "|", " | "])
+@pytest.mark.parametrize("joiner", ["#", " ", ",", ", ", ";", "|", " | ", "/", " & ", "+"])
 def test_joined_labels_are_refused(joiner):
     labels = ["billing", "login", f"billing{joiner}Login", "login"]
     with pytest.raises(textcat.TextcatError, match=r"--label-separator .*--exact-labels"):
@@ -90,7 +90,8 @@ def test_joined_labels_are_refused(joiner):
 @pytest.mark.parametrize(
     "classes",
     [
-        ["C", "C#", "F#"],
+        ["C", "C#", "F#", "C++"],
+        ["Sci/Tech", "Sci", "R&D", "Tech/Web"],
         ["positive", "very positive", "negative", "very negative"],
         ["Credit card", "Credit card or prepaid card", "Payday loan, title loan", "Mortgage"],
         ["Portland, OR", "Portland, ME", "Salem, OR", "Salem, ME"],
@@ -100,6 +101,28 @@ def test_joined_labels_are_refused(joiner):
 def test_names_that_hold_a_separator_are_classes(classes):
     refuse_joined([(each,) for each in classes], "x")
     assert textcat.train([f"word{n}" for n in range(len(classes))], classes).classes == sorted(classes)
+
+
+@pytest.mark.parametrize("joiner", ",;|#")
+def test_joined_labels_are_refused_though_none_stands_alone(joiner):
+    with pytest.raises(textcat.TextcatError, match="--label-separator"):
+        refuse_joined([(joiner.join(pair),) for pair in ("ab", "bc", "ca")], "x")
+
+
+def test_the_separator_holds_for_folders_and_for_the_output_of_earlier_stages(cli):
+    for n, (text, label) in enumerate(
+        zip(TEXTS, ["billing", "login", "billing#login", "login"], strict=True)
+    ):
+        (cli.folder / "in" / label).mkdir(parents=True, exist_ok=True)
+        (cli.folder / "in" / label / f"{n}.txt").write_text(text)
+    for before in (
+        "textcat train in",
+        *(f"textcat {stage} in | textcat train" for stage in ("preprocess", "vectorize")),
+    ):
+        cli.shell(f"{before} --label-separator '#' -o m")
+        assert textcat.load(cli.folder / "m").classes == ["billing", "login"]
+    figures = cli.json("evaluate", "--label-separator", "#", stdin=cli("predict", "m", "in").stdout)
+    assert {name: row["support"] for name, row in figures["per_class"].items()} == {"billing": 2, "login": 3}
 
 
 def test_a_column_of_ids_is_refused(cli):

@@ -11,9 +11,11 @@ from textcat.errors import InputError
 from textcat.notices import log, some
 
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0")
-_LAST_STOP = re.compile(r"(?<=[^\W\d])[.。]$")
-_JOINERS = {",": ",", ";": "';'", "|": "'|'", "#": "'#'", "\t": "tab", "\n": "$'\\n'", " ": "space"}
+_LAST_STOP = re.compile(r"(?<=[^\W\d]) ?[.。]$")
+_JOINERS = {",": ",", **{sign: repr(sign) for sign in ";|#/+&"}, "\t": "tab", "\n": "$'\\n'", " ": "space"}
 """What people put between labels, and how --label-separator is given it."""
+_IN_NAMES = " ,/+&"
+"""The joiners that the name of one class often holds too."""
 
 
 def spelling_key(label: str) -> str:
@@ -66,23 +68,36 @@ def refuse_joined(labels: Iterable[Labels], name: str, known: Collection[str] = 
     classes = sorted(set(chain.from_iterable(distinct)).difference(known))
     keys = set(map(spelling_key, chain(classes, known)))
     for joiner, spelled in _JOINERS.items():
-        joined = [
-            each for each in classes if joiner in each and _is_joined(_parts(each, joiner), joiner, keys)
-        ]
-        if joined:
+        if joined := _joined_by(joiner, classes, keys):
             raise InputError(
                 f"{name}: labels such as {some(joined, 3)} are other labels joined; give --label-separator "
                 f"{spelled} to read each as several, or --exact-labels if each is a class of its own"
             )
 
 
-def _parts(label: str, joiner: str) -> set[str]:
-    return set(map(spelling_key, label.split(joiner))) - {""}
+def separated(labels: Labels, separator: str | None) -> Labels:
+    """Split a document's one label at --label-separator, where it is no cell: a folder's, or a stored one."""
+    if not separator or len(labels) != 1 or separator not in labels[0]:
+        return labels
+    parts = filter(None, map(str.strip, labels[0].split(separator)))
+    return marked(tuple(dict.fromkeys(parts)), mark_of(labels))
 
 
-def _is_joined(parts: set[str], joiner: str, keys: set[str]) -> bool:
-    """Names hold spaces and commas too, so there every part must be a label. For the rest, one will do."""
-    return len(parts) > 1 and (parts <= keys if joiner in " ," else not parts.isdisjoint(keys))
+def _joined_by(joiner: str, classes: list[str], keys: set[str]) -> list[str]:
+    """Find the classes whose parts are labels: all of them if names hold this joiner too, else any.
+
+    A part is a label if it stands alone somewhere, or both first and later in a list. The levels of a
+    hierarchy, such as `Billing|Refund`, keep their places.
+    """
+    split = {
+        each: [*filter(None, map(spelling_key, each.split(joiner)))] for each in classes if joiner in each
+    }
+    lists = {each: parts for each, parts in split.items() if len(set(parts)) > 1}
+    if joiner in ",;|#\t\n":
+        later = {part for parts in lists.values() for part in parts[1:] if part != parts[0]}
+        keys = keys | later.intersection(parts[0] for parts in lists.values())
+    enough = all if joiner in _IN_NAMES else any
+    return [each for each, parts in lists.items() if enough(part in keys for part in parts)]
 
 
 def _is_word(word: str) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from textcat.data.counts import Counts
 from textcat.data.document import Labels, mark_of, marked
+from textcat.data.labels import separated
 from textcat.data.ragged import Ragged
 from textcat.data.recipe import Recipe
 from textcat.data.sparse import Csr
@@ -120,6 +121,8 @@ def _read_order(state: State, rows: int, vocabulary: Vocabulary) -> Ragged:
 
 
 def _labels(opened: MatrixInput, ids: list[str], labels: list[Labels], *, ours: bool) -> list[Labels]:
+    if opened.label_separator:
+        labels = [separated(each, opened.label_separator) for each in labels]
     for file in opened.label_files:
         labels = file.for_matrix(ids, labels, opened.name, ours=ours)
     return labels

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from textcat.data.document import BATCH_DOCUMENTS, NO_LABEL, Document, Labels
+from textcat.data.labels import separated
 from textcat.errors import InputError
 from textcat.io import limits
 from textcat.io.formats.failure import cut_off
@@ -420,6 +421,7 @@ class _Truths:
         """The key of a row's id."""
         self._spelled, self._keys = spelled, distinct_keys(tuple(columns.names))
         self._truth = None if columns.kept else _last("truths?", columns.names)
+        self._separator = options.label_separator
         self._own: LabelColumns | None = None
         self._labels: list[Labels] = []
         self._rows: list[PlacedRow] = []
@@ -434,7 +436,7 @@ class _Truths:
         if self._truth:
             cell = row.get(self._truth)
             cell = _unspelled(cell, self._spelled and _holds_list(self._truth, str(cell)))
-            self._labels.append(NO_LABEL if cell == [] else _labels(cell))
+            self._labels.append(NO_LABEL if cell == [] else separated(_labels(cell), self._separator))
         elif self._own:
             self._rows.append((row, place))
             if len(self._rows) == BATCH_DOCUMENTS:

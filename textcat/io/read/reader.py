@@ -9,7 +9,7 @@ from itertools import islice
 from typing import BinaryIO, NamedTuple, overload
 
 from textcat.data.document import Document, Labels, batched
-from textcat.data.labels import spelling_key
+from textcat.data.labels import separated, spelling_key
 from textcat.errors import InputError, UsageError
 from textcat.io import limits
 from textcat.io.formats.corpus import read_corpus, read_corpus_file
@@ -39,6 +39,7 @@ class MatrixInput:
     name: str
     file: BinaryIO
     label_files: Sequence[LabelFile] = ()
+    label_separator: str | None = None
 
 
 class Use(NamedTuple):
@@ -106,6 +107,8 @@ def open_input(source: Source, **purposes: bool) -> Documents | MatrixInput | Re
     if not isinstance(part, Part):
         return part
     name = display_name(paths[0]) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
+    if (separator := options.label_separator) and (part.recipe is not None or not part.text_columns):
+        part.batches = ([d._replace(labels=separated(d.labels, separator)) for d in b] for b in part.batches)
     if files:
         batches = relabel(part.batches, files, part.text_columns if part.recipe is None else None)
         hint = f"add their ids to {options.labels[-1]}"
@@ -139,7 +142,7 @@ def _open_path(
     if format == "xlsx" and results:
         return read_workbook_results(stream, options)
     if format == "matrix" and alone:
-        return MatrixInput(stream.name, stream.seekable(), files)
+        return MatrixInput(stream.name, stream.seekable(), files, options.label_separator)
     if alone and format == "document" != options.format and suffix_of(path) not in _MARKUP:
         _check_lines(stream, use)
     return read_part(stream, format, for_documents(files, job))
