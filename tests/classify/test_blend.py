@@ -70,6 +70,18 @@ def test_the_share_follows_the_evidence(by_words, by_vectors, low, high):
     assert low <= Mix.fit(words, vectors, targets.members, targets, ClassifierOptions()).share <= high
 
 
+def test_several_labels_may_score_unlike_each_other():
+    """The words tell every label surely, though some score far higher. The vectors are level but noisy."""
+    random = np.random.default_rng(0)
+    truth = random.random((600, 6)) < 0.3
+    truth[np.arange(600), np.arange(600) % 6] = True
+    words = truth * (1 + random.exponential(5, truth.shape)) + 0.1 * random.normal(size=truth.shape)
+    vectors = truth + 0.4 * random.normal(size=truth.shape)
+    targets = Targets.of([tuple(map(str, np.flatnonzero(row))) for row in truth])
+    mix = Mix.fit(np.float32(words), np.float32(vectors), targets.members, targets, ClassifierOptions())
+    assert mix.share < 0.3
+
+
 def rare_class(seed, documents, rare):
     """One word in three of the rare class's texts is from a list that the rest use less."""
     random = np.random.default_rng(seed)

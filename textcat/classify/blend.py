@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from textcat.classify.calibration import golden_section
+from textcat.classify.calibration import Thresholds, golden_section, without_unmet
 from textcat.classify.estimator import Estimator
 from textcat.classify.kernel_ridge import KernelRidge
 from textcat.data.counts import Targets
@@ -41,8 +41,9 @@ class Mix(NamedTuple):
     def fit(
         words: F32x2, vectors: F32x2 | None, truth: Csr, targets: Targets, options: ClassifierOptions
     ) -> "Mix":
-        """Find the mix under whose softmax the `truth` of held-out documents is likeliest.
+        """Find the mix under which the `truth` of held-out documents is likeliest.
 
+        Several labels are judged each by its own curve, since a softmax would ask them all for one score.
         Under `--class-weight balanced` every class counts the same, and rare classes get an offset.
         """
         met, rarity = np.isfinite(words), np.zeros(truth.width, np.float32)
@@ -50,15 +51,23 @@ class Mix(NamedTuple):
         if options.class_weight == "balanced" and not targets.multilabel:
             wanted *= wanted.sum() / truth.width * reciprocal(wanted.sum(axis=0))
             rarity[:] = np.log(targets.sizes).mean() - np.log(targets.sizes)
-        words, word_scale = _standardised(words, met)
-        others, vector_scale = (words, 0.0) if vectors is None else _standardised(vectors, met)
+        own, word_scale = _standardised(words, met)
+        others, vector_scale = (own, 0.0) if vectors is None else _standardised(vectors, met)
 
         def fit(share: float) -> tuple[float, float, float]:
-            return _fit_softmax((1 - share) * words + share * others, rarity, wanted, met)
+            return _fit_softmax((1 - share) * own + share * others, rarity, wanted, met)
+
+        def loss(share: float) -> float:
+            if not targets.multilabel:
+                return fit(share)[0]
+            mix = Mix((1 - share) * word_scale, share * vector_scale, rarity)
+            mixed = mix.apply(Decisions(words), None if vectors is None else Decisions(vectors))
+            logits = Thresholds.fit(mixed, truth, targets.sizes).apply(without_unmet(mixed)).ranking
+            return float((np.logaddexp(0, logits) - wanted * logits).sum(where=met, dtype=np.float64))
 
         share = 0.0 if vectors is None else options.encoder_share
         if share is None:
-            share = _best_share(lambda share: fit(share)[0])
+            share = _best_share(loss)
         _, sharpness, shift = fit(share)
         return Mix(
             (1 - share) * word_scale, share * vector_scale, rarity * np.float32(shift / sharpness), share
