@@ -49,7 +49,7 @@ def test_a_model_knows_its_training_documents_in_any_form(cli, sample):
 
 def test_a_bounded_sample_tells_training_documents_from_chance_copies():
     def overlap(training, test):
-        sample = TrainingSample.of(one_word_each(training))
+        sample = TrainingSample.of(fingerprints(one_word_each(training)))
         assert len(sample.lowest) <= MOST_KEPT
         return sample.overlap(fingerprints(one_word_each(test)))
 

@@ -1,16 +1,21 @@
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
 from textcat.cli.common import PATH, Output, Run, command, json_option, output_option
 from textcat.errors import UsageError
 from textcat.io.write.names import PAGE, TABLE
-from textcat.options.evaluation import LISTED, FoldOptions, GateOptions, SplitColumns
+from textcat.options.evaluation import DRIFT_METRICS, LISTED, FoldOptions, GateOptions, SplitColumns
 from textcat.options.features import MovedEncoderOption
 from textcat.options.learning import ExtrasOptions
 from textcat.options.run import SchedulerOption, SeedOption, TuneOptions
 from textcat.options.spec import build, options_of
+
+if TYPE_CHECKING:
+    from textcat.cli.evaluation_files import Outputs
+    from textcat.model.models import Model
 
 
 @command(
@@ -27,6 +32,7 @@ from textcat.options.spec import build, options_of
 @output_option("the figures, as a table for x.csv or x.xlsx", TABLE)
 @json_option
 @click.option("--model", type=PATH, metavar="FILE", help="Test this model on labelled INPUT.")
+@click.option("--drift", is_flag=True, help="Compare unlabelled INPUT with what --model was trained on.")
 @click.option("--baseline", type=PATH, metavar="MODEL", help="Exit 3 if --model is significantly worse.")
 @click.option("--truth", type=PATH, metavar="INPUT", help="Take the true labels from here, by id.")
 @click.option("--errors", type=Output(TABLE), metavar="FILE", help="List the errors, most confident first.")
@@ -37,17 +43,19 @@ def evaluate(
     output: str | None,
     as_json: bool,
     model: str | None,
+    drift: bool,
     baseline: str | None,
     truth: str | None,
     errors: str | None,
     report: str | None,
     rules: str | None,
 ) -> None:
-    """Score answers, test a model, or compare methods.
+    """Score answers, test a model, compare methods, or check for drift.
 
     \b
       textcat predict model.joblib held-out/ | textcat evaluate --fail-under macro_f1=0.85
       textcat evaluate held-out/ --model new.joblib --baseline old.joblib --report report.html
+      textcat evaluate this-week.csv --model live.joblib --drift --fail-under familiar=0.9
       textcat evaluate mail/ --folds 10 --classifier nb,knn,svm --tf raw,log
       textcat evaluate tickets.csv --folds 5 --group-column customer
 
@@ -61,12 +69,17 @@ def evaluate(
     from textcat.model.models import load_model
     from textcat.tasks.evaluate import judge_model, judge_results, read_truth
 
+    if drift:
+        _check_drift_usage(run, model, {"--baseline": baseline, "--truth": truth, "--errors": errors})
     _check_usage(run, model, baseline, truth, rules)
     run.check_outputs(
         output, errors, report, also_read=[model, baseline, truth, rules, *run.typed.get("unlabelled", ())]
     )
     source, gates = run.source, build(GateOptions, run.typed)
     loaded = None if model is None else load_model(model, build(MovedEncoderOption, run.typed).encoder)
+    if drift and model is not None and loaded is not None:
+        _drift(run, loaded, model, gates, Outputs(output, as_json, errors, report))
+        return
     labels = None if truth is None else read_truth(run.source_of(truth))
     if "folds" in run.typed:
         from textcat.evaluation.choices import choices_of
@@ -89,6 +102,36 @@ def evaluate(
     with suppress(BrokenPipeError):  # a reader that stops early must not turn a missed check into a pass
         write_evaluation(evidence, figures, loaded, Outputs(output, as_json, errors, report))
     enforce(figures, gates.floors)
+
+
+def _drift(run: Run, model: "Model", path: str, gates: GateOptions, to: "Outputs") -> None:
+    from textcat.cli.evaluation_files import write_drift
+    from textcat.evaluation.gates import enforce
+    from textcat.tasks.drift import examine
+
+    found = examine(model, path, run.open_for_answers(model.recipe, origins=False), run.seed)
+    unknown = found.figures["in_training"]["estimated_accuracy"] is None
+    if unknown and any(floor.metric == "estimated_accuracy" for floor in gates.floors):
+        raise UsageError(
+            f"--fail-under: {path} has no held-out accuracy to estimate from; "
+            "label the random rows of a sheet from textcat sample, and train again"
+        )
+    with suppress(BrokenPipeError):
+        write_drift(found, to)
+    enforce(found.figures, gates.floors)
+
+
+def _check_drift_usage(run: Run, model: str | None, others: dict[str, str | None]) -> None:
+    if model is None:
+        raise UsageError("--drift needs --model, the model whose training documents INPUT is compared with")
+    for flag, value in others.items():
+        if value is not None:
+            raise UsageError(f"{flag} does nothing with --drift, which reads no labels")
+    for floor in build(GateOptions, run.typed).floors:
+        if floor.metric not in DRIFT_METRICS:
+            raise UsageError(
+                f"--fail-under: --drift has no {floor.metric}; choose from {', '.join(DRIFT_METRICS)}"
+            )
 
 
 def _check_usage(

@@ -1,7 +1,9 @@
 """Write an evaluation's outputs, all or none."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import orjson
 
@@ -16,6 +18,9 @@ from textcat.notices import log
 from textcat.report.evaluation import evaluation_text
 from textcat.report.evaluation_tables import Sheet, errors_sheet, main_sheet
 
+if TYPE_CHECKING:
+    from textcat.tasks.drift import Drift
+
 
 class Outputs(NamedTuple):
     output: str | None
@@ -24,34 +29,61 @@ class Outputs(NamedTuple):
     report: str | None
 
 
+class Forms(NamedTuple):
+    """What makes each output, when it is asked for."""
+
+    text: Callable[[], str]
+    sheet: Callable[[], Sheet]
+    page: Callable[[], bytes]
+    errors: Callable[[], Sheet] | None = None
+
+
 def write_evaluation(evidence: Evidence, figures: Figures, model: Model | None, to: Outputs) -> None:
-    """Write the files first, so that they are there even if the reader of standard output has gone."""
     if to.errors is not None and evidence.clusters:
         raise UsageError("--errors does nothing for clusters, which give no label that could be wrong")
     if to.errors is not None and evidence.texts is None:
         log.warning(f"{evidence.name} holds no text, so {to.errors} has none; --truth INPUT can supply it")
+
+    def page() -> bytes:
+        from textcat.report.evaluation_page import evaluation_page
+
+        return evaluation_page(evidence, figures, model)
+
+    forms = Forms(
+        partial(evaluation_text, figures), partial(main_sheet, figures), page, partial(errors_sheet, evidence)
+    )
+    _write_all(figures, forms, to)
+
+
+def write_drift(drift: "Drift", to: Outputs) -> None:
+    from textcat.report.drift import drift_page, drift_sheet, drift_text
+
+    forms = Forms(partial(drift_text, drift), partial(drift_sheet, drift), partial(drift_page, drift))
+    _write_all(drift.figures, forms, to)
+
+
+def _write_all(figures: Figures, forms: Forms, to: Outputs) -> None:
+    """Write the files first, so that they are there even if the reader of standard output has gone."""
     with ExitStack() as files:
         if to.report is not None:
-            from textcat.report.evaluation_page import evaluation_page
-
-            _write(files, to.report, evaluation_page(evidence, figures, model))
-        if to.errors is not None:
-            _write_sheet(files, to.errors, errors_sheet(evidence))
+            _write(files, to.report, forms.page())
+        if to.errors is not None and forms.errors is not None:
+            _write_sheet(files, to.errors, forms.errors())
         if to.output not in (None, "-"):
-            _write_figures(files, figures, to)
+            _write_figures(files, figures, forms, to)
     if to.output in (None, "-") and "-" not in (to.errors, to.report):
         with ExitStack() as stream:
-            _write_figures(stream, figures, to)
+            _write_figures(stream, figures, forms, to)
 
 
-def _write_figures(files: ExitStack, figures: Figures, to: Outputs) -> None:
+def _write_figures(files: ExitStack, figures: Figures, forms: Forms, to: Outputs) -> None:
     format = format_of(to.output)
     if to.as_json or format in ("json", "jsonl"):
         _write(files, to.output, orjson.dumps(figures) + b"\n")
     elif format is not None:
-        _write_sheet(files, to.output, main_sheet(figures))
+        _write_sheet(files, to.output, forms.sheet())
     else:
-        _write(files, to.output, evaluation_text(figures).encode())
+        _write(files, to.output, forms.text().encode())
 
 
 def _write(files: ExitStack, path: str | None, content: bytes) -> None:

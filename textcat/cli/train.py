@@ -1,5 +1,7 @@
+import logging
 import os
 import stat
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +13,9 @@ from textcat.options.features import FeatureOptions
 from textcat.options.learning import ExtrasOptions
 from textcat.options.run import PresetOption, SchedulerOption, SeedOption, TuneOptions
 from textcat.options.text import TextOptions
+
+if TYPE_CHECKING:
+    from textcat.model.models import Model
 
 
 @command(
@@ -40,7 +45,7 @@ def train(run: Run, output: str, rules: str | None) -> None:
     from textcat.io.read.reader import Documents, open_input
     from textcat.io.read.source import Part
     from textcat.io.write.atomic import is_direct
-    from textcat.model.models import FittedModel, Model, save_model
+    from textcat.model.models import FittedModel, save_model
     from textcat.model.rules import rules_alone
     from textcat.tasks.extras import read_extras
     from textcat.tasks.train import learn
@@ -65,6 +70,16 @@ def train(run: Run, output: str, rules: str | None) -> None:
         click.echo(as_options(model.recipe, run.typed), err=is_direct(output))
     columns = f" and {plural(model.space.width, 'column')}" if isinstance(model, FittedModel) else ""
     log.info("Saved a model of %s%s to %s.", plural(len(model.classes), "class"), columns, output)
+    if log.isEnabledFor(logging.INFO):
+        _show_card(model)
+
+
+def _show_card(model: "Model") -> None:
+    from textcat.report.card import held_out_lines
+    from textcat.tasks.inspect import card_of
+
+    if card := card_of(model):
+        log.info("%s", "\n".join(held_out_lines(card, multilabel=model.multilabel, rules=bool(model.rules))))
 
 
 def _input_is_piped() -> bool:

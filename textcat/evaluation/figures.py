@@ -19,10 +19,16 @@ from textcat.metrics.classes import (
     very_unequal,
 )
 from textcat.metrics.clusters import cluster_scores
-from textcat.metrics.confidence import Curve, precision_curve, reliability
+from textcat.metrics.confidence import Curve, least_shown, precision_curve, reliability
 from textcat.metrics.intervals import intervals
 from textcat.metrics.ranking import DEPTH
-from textcat.options.evaluation import CLASS_METRICS, CLUSTER_METRICS, PROBABILITY_METRICS, RANKING_METRICS
+from textcat.options.evaluation import (
+    CLASS_METRICS,
+    CLUSTER_METRICS,
+    DRIFT_METRICS,
+    PROBABILITY_METRICS,
+    RANKING_METRICS,
+)
 
 Figures = dict[str, Any]
 
@@ -92,15 +98,8 @@ def cluster_figures(evidence: Evidence) -> Figures:
 
 
 def curve_of(evidence: Evidence) -> Curve:
-    """Trace precision against coverage. Its `advice(precision)` gives a --min-score.
-
-    A multi-label model keeps back the labels below its threshold, which a low --min-score would let out.
-    That threshold is no higher than any label that it gave beyond the few that every document gets.
-    """
-    unseen = None
-    if evidence.several_answers:
-        fewest = min(map(len, evidence.labels))
-        unseen = min((each[-1] for each in evidence.scores if len(each) > fewest), default=0.5)
+    """Trace precision against coverage. Its `advice(precision)` gives a --min-score."""
+    unseen = least_shown(evidence.scores) if evidence.several_answers else None
     return precision_curve(evidence.outcomes, evidence.given_scores, unseen)
 
 
@@ -116,7 +115,9 @@ def require_metric(figures: Figures, metric: str, flag: str) -> None:
     hint = "choose from " + ", ".join(
         name for name in dict.fromkeys(CLASS_METRICS + CLUSTER_METRICS) if name in figures
     )
-    if "accuracy" in figures and metric in RANKING_METRICS:
+    if metric in DRIFT_METRICS:
+        hint = "it needs --drift"
+    elif "accuracy" in figures and metric in RANKING_METRICS:
         hint = f"it needs a ranking of each document's labels, from --model, --folds or predict --top {DEPTH}"
     elif "log_loss" in figures and metric in PROBABILITY_METRICS:
         hint = "it needs test documents of two classes or more, in every fold"

@@ -13,9 +13,12 @@ from textcat.data.recipe import Recipe
 from textcat.data.scores import Decisions
 from textcat.data.sparse import Index
 from textcat.io.formats.results import MOST_SCORES
-from textcat.model.answers import Answers, best_labels, choose_labels
+from textcat.metrics.classes import Floats
+from textcat.model.answers import Answers, answer_scores, best_labels
 from textcat.model.calibrate import decide_fold
 from textcat.model.dataset import Dataset
+from textcat.model.familiarity import Familiarity, discounted, margins_of, trust
+from textcat.model.fingerprints import fingerprints
 from textcat.model.fit import recipe_for
 from textcat.model.folds import MOST_HELD_OUT, FittedFold, Fold
 from textcat.options.classifier import ClassifierOptions
@@ -75,18 +78,26 @@ def run_fold(dataset: Dataset, choices: Sequence[Typed], plan: Plan, fold: Fold)
     fitted = FittedFold(training, test, plan.seed)
     for typed in choices:  # now, so that the first method alone does not pay for the rows
         fitted.rows(build(ClassifierOptions, typed))
+    learned = fitted.fitted.counts
+    margins = margins_of(Familiarity.fit(learned, fingerprints(learned.matrix)), fitted.test)
     shared = time.thread_time() - start
-    return [_test(fitted, recipe_for(training, typed), plan, shared) for typed in choices]
+    return [_test(fitted, margins, recipe_for(training, typed), plan, shared) for typed in choices]
 
 
-def _test(fold: FittedFold, recipe: Recipe, plan: Plan, seconds: float) -> Tested:
+def _test(fold: FittedFold, margins: Floats, recipe: Recipe, plan: Plan, seconds: float) -> Tested:
     """Fit and answer as `train` and `predict` would. `seconds` have gone into the fold already."""
     assert recipe.classifier is not None
     start, met, options = time.thread_time(), fold.training.counts.targets.classes, recipe.classifier
     raw, curve = decide_fold(fold, options, plan.seed, with_curve=not plan.pooled)
-    scores = curve.apply(raw)
-    known = scores.only(fold.test.has_words())
-    answers = choose_labels(known, met, curve.threshold, options.min_labels, AnswerOptions())
+    answers, scores = answer_scores(
+        curve.apply(raw),
+        margins,
+        fold.test.has_words(),
+        met,
+        curve.threshold,
+        options.min_labels,
+        AnswerOptions(),
+    )
     tested = Tested(answers, best_labels(met, scores), seconds + time.thread_time() - start)
     if plan.pooled:
         return tested._replace(raw=fold.widen(raw, plan.classes).values)
@@ -104,10 +115,11 @@ def calibrate_together(folds: Sequence[Fold], tested: Sequence[Tested], truth: I
 
 
 def _calibrated(tested: Tested, curve: Softmax) -> Tested:
-    if tested.raw is None:
+    if tested.raw is None or tested.answers.margins is None:
         return tested
     met, shown = np.isfinite(tested.raw).any(axis=0), np.zeros_like(tested.raw)
-    shown[:, met] = curve.apply(Decisions(tested.raw[:, met])).shown
+    plain = curve.apply(Decisions(tested.raw[:, met]))
+    shown[:, met] = discounted(plain, trust(tested.answers.margins), multilabel=False).shown
     of_answer = shown.max(axis=1) * (np.ravel(tested.answers.scores) > 0)
     answers = tested.answers._replace(scores=[(score,) for score in of_answer.tolist()])
     return tested._replace(answers=answers, scores=shown, raw=None)

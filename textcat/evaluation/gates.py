@@ -58,6 +58,8 @@ def enforce(figures: Figures, floors: list[Floor]) -> None:
 def _missed_floors(figures: Figures, floors: list[Floor]) -> Iterator[str]:
     for metric, worst in floors:
         value = figures[metric]
+        if figures.get("too_small") and figures["intervals"].get(metric, (0, 1))[1] >= worst:
+            continue  # a few documents fail only if their whole interval does
         if metric in LOSSES and value > worst + _ROUNDING:
             yield f"{metric} is {_apart(value, worst)}, over {worst:g} (lower is better)"
         elif metric not in LOSSES and value < worst - _ROUNDING:

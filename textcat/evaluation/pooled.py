@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from textcat.evaluation.evidence import best_labels
 from textcat.evaluation.folds import Plan, Tested
-from textcat.model.answers import choose_labels
+from textcat.model.answers import answer_scores, best_labels
 from textcat.model.dataset import Dataset
+from textcat.model.familiarity import margins_of
 from textcat.model.fit import fit_model
 from textcat.model.folds import Fold
 from textcat.notices import log
@@ -44,9 +44,16 @@ def _test(dataset: Dataset, typed: Typed, plan: Plan, fold: Fold) -> Tested:
         training = replace(training, recipe=tuned.recipe)
     model, fitted = fit_model(training, typed, plan.seed)
     test, scorer = fitted.narrow(dataset.counts.take(fold.test)), model.scorer
-    scores = scorer.score(model.rows(test))
-    known, fewest = scores.only(test.has_words()), model.options.min_labels
-    answers = choose_labels(known, scorer.classes, scorer.threshold, fewest, AnswerOptions())
+    plain, margins = scorer.score(model.rows(test)), margins_of(model.familiarity, test)
+    answers, scores = answer_scores(
+        plain,
+        margins,
+        test.has_words(),
+        scorer.classes,
+        scorer.threshold,
+        model.options.min_labels,
+        AnswerOptions(),
+    )
     wide = None
     if plan.keeps_scores:
         wide = np.zeros((len(test), len(plan.classes)), np.float32)

@@ -1,6 +1,7 @@
 """What scores are worth: precision against coverage, and calibration."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +74,16 @@ def precision_curve(outcomes: Outcomes, scores: Floats, unseen: float | None = N
     below, seen = np.append(-falling, floor)[1:].clip(floor), -falling > floor
     columns = -falling, below, right / answers, answers, covered
     return Curve._make([*(column[seen] for column in columns), outcomes.documents])
+
+
+def least_shown(scores: Sequence[tuple[float, ...]]) -> float:
+    """Find the score below which a multi-label model may have kept labels back, given each document's scores.
+
+    Its threshold is at most a half. A --min-score may have been higher, but no higher than any label that
+    was given beyond the few that every document gets.
+    """
+    fewest = min(map(len, scores))
+    return max(0.5, min((each[-1] for each in scores if len(each) > fewest), default=0))
 
 
 def reliability(outcomes: Outcomes, scores: Floats) -> Reliability:

@@ -3,13 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textcat.data.document import Labels
 from textcat.data.scores import Scores
+from textcat.metrics.classes import Floats
 from textcat.metrics.ranking import DEPTH
+from textcat.model.familiarity import discounted, trust
 from textcat.model.fingerprints import Fingerprints
 from textcat.options.run import AnswerOptions
-from textcat.runtime.native.kernel import F32x2
+from textcat.runtime.native.kernel import F32, F32x2
 
 
 class Answers(NamedTuple):
@@ -25,12 +28,38 @@ class Answers(NamedTuple):
     """Beside those, what tells whether a document is one that the model was trained on."""
     ranked: list[Labels] | None = None
     """In place of `all_scores` where the model has too many classes for those: the `best_labels`."""
+    margins: Floats | None = None
+    """How familiar each document is; see `familiarity`."""
+
+    def best_scores(self) -> F32:
+        """Each document's highest score, or 0."""
+        return np.array([each[0] if each else 0 for each in self.scores], np.float32)
+
+
+def answer_scores(
+    plain: Scores,
+    margins: Floats,
+    known: NDArray[np.bool_],
+    classes: list[str],
+    threshold: float | None,
+    min_labels: int,
+    options: AnswerOptions,
+) -> tuple[Answers, Scores]:
+    """Choose labels by a scorer's `plain` scores, and lower those of unfamiliar documents.
+
+    Also gives every class's lowered score. An answer shows 0 unless its document has a `known` word.
+    """
+    trusted = trust(margins)
+    scores = discounted(plain, trusted, multilabel=threshold is not None)
+    thresholds = None if threshold is None else threshold * trusted.astype(np.float32)[:, None]
+    answers = choose_labels(scores.only(known), classes, thresholds, min_labels, options)
+    return answers._replace(margins=margins), scores
 
 
 def choose_labels(
-    scores: Scores, classes: list[str], threshold: float | None, min_labels: int, options: AnswerOptions
+    scores: Scores, classes: list[str], threshold: F32x2 | None, min_labels: int, options: AnswerOptions
 ) -> Answers:
-    """`threshold` is None for a single-label scorer; a multi-label one gives at least `min_labels`."""
+    """A multi-label scorer has a `threshold` for each document, and gives at least `min_labels`."""
     width = scores.shown.shape[1]
     if threshold is None or options.top is not None:
         counts = np.full(len(scores.shown), min(options.top or 1, width))

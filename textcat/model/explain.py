@@ -2,11 +2,14 @@
 
 from collections import Counter
 
+import numpy as np
+
 from textcat.data.counts import Counts
 from textcat.data.rows import Rows
 from textcat.data.scores import Reason
 from textcat.data.sparse import Index
 from textcat.markup.visible import visible_texts
+from textcat.metrics.classes import Floats
 from textcat.model.models import FittedModel
 from textcat.options.text import TextOptions
 from textcat.text.ngrams import WORD_EDGE
@@ -14,11 +17,14 @@ from textcat.text.terms import Analyzer
 from textcat.text.words import split_words
 
 SHOWN = 5
+UNFAMILIAR = "(unfamiliar text)"
 _CONSIDERED = 100
+_NOTED_BELOW = 0.8
+"""With less trust, an explanation starts by saying so."""
 
 
 def explain(
-    model: FittedModel, counts: Counts, rows: Rows, answers: Index, texts: list[str] | None
+    model: FittedModel, counts: Counts, rows: Rows, answers: Index, trusted: Floats, texts: list[str] | None
 ) -> list[str]:
     if texts is None or model.recipe.text is None:
         own = [counts.matrix.span(n, n + 1).indices for n in range(len(counts))]
@@ -28,7 +34,10 @@ def explain(
     else:
         spellings = whole_words(texts, model.recipe.text)
     reasons = model.scorer.reasons(rows, answers, _CONSIDERED)
-    return [_in_words(model, *pair) for pair in zip(reasons, spellings, strict=True)]
+    lines = [_in_words(model, *pair) for pair in zip(reasons, spellings, strict=True)]
+    for n in np.flatnonzero(trusted < _NOTED_BELOW).tolist():
+        lines[n] = ", ".join(filter(None, [UNFAMILIAR, lines[n]]))
+    return lines
 
 
 def whole_words(texts: list[str], options: TextOptions) -> list[dict[str, str]]:

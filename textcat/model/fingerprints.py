@@ -38,8 +38,7 @@ class TrainingSample:
     """The share of training documents that have a copy. So many new ones will have one too (Good-Turing)."""
 
     @staticmethod
-    def of(matrix: Csr) -> "TrainingSample":
-        found = fingerprints(matrix)
+    def of(found: Fingerprints) -> "TrainingSample":
         distinct, counts = np.unique(found[found > 0], return_counts=True)
         return TrainingSample(distinct[:MOST_KEPT], float(counts[counts > 1].sum() / max(1, counts.sum())))
 

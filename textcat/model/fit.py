@@ -4,24 +4,36 @@ from dataclasses import replace
 
 import numpy as np
 
+from textcat import __version__
 from textcat.classify.blend import Blend
 from textcat.classify.classifier import Classifier
+from textcat.data.counts import Targets
+from textcat.data.document import named
 from textcat.data.recipe import Recipe
+from textcat.data.sparse import Index
 from textcat.errors import UsageError
 from textcat.features.space import Fitted
-from textcat.model.calibrate import Calibrated
+from textcat.metrics.classes import Contingency, Outcomes
+from textcat.model.answers import Answers, answer_scores
+from textcat.model.card import Card, HeldOut, corpus_fingerprint, score_quantiles
 from textcat.model.dataset import Dataset
-from textcat.model.fingerprints import TrainingSample
+from textcat.model.familiarity import Familiarity
+from textcat.model.fingerprints import TrainingSample, fingerprints
 from textcat.model.folds import fit_estimator, fit_ridge, words_of
 from textcat.model.limits import check_dense_columns, check_kernel
 from textcat.model.models import ClassifierModel, rows_for
-from textcat.model.training_set import settle_training_set
+from textcat.model.training_set import ENOUGH_TO_JUDGE, TrainingSet, settle_training_set
 from textcat.notices import log, some
 from textcat.options.classifier import ClassifierOptions
+from textcat.options.presets import MANY_CLASSES
+from textcat.options.run import AnswerOptions
 from textcat.options.spec import Typed, build
 
 _ENOUGH_TO_MISS = 6
-"""With so many held-out documents of a class and no hit, the model is said never to find it."""
+"""With so many held-out documents of a class and no hit, the model is said never to find it.
+Half as many will do for a class under a fiftieth of the largest."""
+_FAIR_PART = 20
+"""A band of rarity with one in so many of the documents shows how often they are held out."""
 
 
 def recipe_for(dataset: Dataset, typed: Typed) -> Recipe:
@@ -58,39 +70,85 @@ def fit_model(dataset: Dataset, typed: Typed, seed: int) -> tuple[ClassifierMode
     dataset.require_labels()
     recipe = recipe_for(dataset, typed)
     assert recipe.classifier is not None
-    training, options, calibration, known, machine_labelled = settle_training_set(
-        dataset, recipe.classifier, seed, own_cost="C" in typed
-    )
-    fitted = training.fit(seed)
+    settled = settle_training_set(dataset, recipe.classifier, seed, own_cost="C" in typed)
+    options, fitted = settled.options, settled.dataset.fit(seed)
     rows = words_of(rows_for(options, fitted.space, fitted.counts), fitted.counts)
     estimator, ridge = fit_estimator(rows, fitted.counts, options, seed), fit_ridge(fitted.counts, seed)
-    sample = TrainingSample.of(fitted.counts.matrix.span(0, len(rows) - machine_labelled))
-    if (calibrated := calibration()).mix is not None:
+    marks = fingerprints(fitted.counts.matrix)
+    sample = TrainingSample.of(marks[: len(rows) - settled.machine_labelled])
+    familiarity = Familiarity.fit(fitted.counts, marks)
+    if (calibrated := settled.calibration()).mix is not None:
         estimator = Blend(estimator, ridge, calibrated.mix)
-    if known is not None:
-        _warn_of_weak_classes(known, calibrated, options)
-    scorer = Classifier(training.counts.targets.classes, estimator, calibrated.curve)
-    model = ClassifierModel(replace(recipe, classifier=options), fitted.space, scorer, training_sample=sample)
-    return model, fitted
+    scorer = Classifier(fitted.counts.targets.classes, estimator, calibrated.curve)
+    margins = np.zeros(len(calibrated.rows))
+    if familiarity is not None:
+        margins = familiarity.held_out(fitted.counts, calibrated.rows, marks)
+    known, fewest = fitted.counts.has_words()[calibrated.rows], options.min_labels
+    answers, _ = answer_scores(
+        calibrated.held_out, margins, known, scorer.classes, scorer.threshold, fewest, AnswerOptions()
+    )
+    if settled.known is not None:
+        _warn_of_weak_classes(settled.known, calibrated.rows, answers, options)
+    card = _card(dataset, settled, calibrated.rows, answers)
+    recipe = replace(recipe, classifier=options)
+    return ClassifierModel(recipe, fitted.space, scorer, None, sample, familiarity, card), fitted
 
 
-def _warn_of_weak_classes(known: Dataset, calibrated: Calibrated, options: ClassifierOptions) -> None:
+def _card(given: Dataset, settled: TrainingSet, rows: Index, answers: Answers) -> Card:
+    """`answers` are for the `rows` of the training set that were held out."""
+    counts, machine = settled.dataset.counts, settled.machine_labelled
+    targets, held_out = counts.targets, None
+    labelled = settled.dataset.examples[: len(given.examples)]
+    if settled.known is not None and len(given.fair_rows):
+        fair = _evenly_drawn(targets, rows, labelled[np.isin(given.examples, given.fair_rows)]).tolist()
+        if len(fair) >= ENOUGH_TO_JUDGE:
+            held_out = HeldOut.of(
+                [named(counts.labels[row]) for row in rows[fair].tolist()],
+                Answers([answers.labels[n] for n in fair], [answers.scores[n] for n in fair]),
+                multilabel=targets.multilabel,
+            )
+    return Card(
+        *(__version__, len(labelled), machine, targets.members.take(labelled).doc_freq),
+        targets.members.span(len(counts) - machine, len(counts)).doc_freq if machine else None,
+        *(corpus_fingerprint(given.counts), held_out, score_quantiles(answers)),
+    )
+
+
+def _evenly_drawn(targets: Targets, rows: Index, fair: Index) -> Index:
+    """Find the places in `rows` of an even sample of the `fair` rows.
+
+    A large corpus has documents with rare labels held out more often. Those are thinned to the usual rate.
+    """
+    members, places = targets.members, np.flatnonzero(np.isin(rows, fair))
+    rarity = np.log2(members.reduce_rows(targets.sizes[members.indices], np.minimum).clip(1)).astype(np.int64)
+    if not len(places):
+        return places
+    sizes, bands = np.bincount(rarity[fair]), rarity[rows[places]]
+    rates = np.bincount(bands, minlength=len(sizes)) / sizes.clip(1)
+    usual = rates[sizes * _FAIR_PART >= sizes.sum()].min()
+    steps = np.rint(rates / usual if usual else rates).clip(1)
+    return places[rows[places] % steps[bands] == 0]
+
+
+def _warn_of_weak_classes(known: Dataset, rows: Index, answers: Answers, options: ClassifierOptions) -> None:
     targets = known.counts.targets
     if (
         known.plainly_labelled
         and not targets.multilabel
         and (tiny := np.flatnonzero(targets.sizes == 1).tolist())
     ):
-        named = some([targets.classes[n] for n in tiny])
+        spelled = some([targets.classes[n] for n in tiny])
         listed = any(mark in targets.classes[n] for n in tiny for mark in ",;|")
         hint = "; if these are several labels each, give --label-separator" if listed else ""
-        log.warning("one document is too few to learn or calibrate a class well: %s%s", named, hint)
-    truth, scores = targets.members.take(calibrated.rows), calibrated.held_out
-    rows = truth.row_numbers()
-    given = scores.best()[0][rows] == truth.indices
-    if calibrated.curve.threshold is not None:
-        given |= scores.shown_for(rows, truth.indices) >= calibrated.curve.threshold
-    missed = (truth.doc_freq >= _ENOUGH_TO_MISS) & (np.bincount(truth.indices, given, truth.width) == 0)
-    if names := [targets.classes[n] for n in np.flatnonzero(missed)]:
-        advice = "" if options.class_weight == "balanced" else ", or try --class-weight balanced"
-        log.warning(f"the model found none of the held-out documents of {some(names)}; label more{advice}")
+        log.warning("one document is too few to learn or calibrate a class well: %s%s", spelled, hint)
+    outcomes = Outcomes.of([named(known.counts.labels[n]) for n in rows.tolist()], answers.labels)
+    table, sizes = (
+        Contingency.of(outcomes),
+        targets.sizes[np.searchsorted(np.array(targets.classes, object), outcomes.classes)],
+    )
+    enough = np.where(sizes * 50 < targets.sizes.max(), _ENOUGH_TO_MISS // 2, _ENOUGH_TO_MISS)
+    if names := [outcomes.classes[n] for n in np.flatnonzero((table.support >= enough) & (table.hits == 0))]:
+        many = len(targets.classes) > MANY_CLASSES  # some are always missed, and weights do little
+        advice = "" if options.class_weight == "balanced" or many else ", or try --class-weight balanced"
+        say = log.info if many else log.warning
+        say(f"the model found none of the held-out documents of {some(names)}; label more{advice}")

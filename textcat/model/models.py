@@ -1,11 +1,13 @@
 """The three kinds of model: a classifier, saved clusters, and rules alone."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textcat.classify.classifier import Classifier
 from textcat.data.counts import Counts
+from textcat.data.labels import unify_spellings
 from textcat.data.recipe import Recipe
 from textcat.data.rows import Rows
 from textcat.data.scores import Scorer
@@ -15,7 +17,9 @@ from textcat.features.space import Space
 from textcat.io.formats.model import model_output, read_model, write_model
 from textcat.io.formats.versions import VERSION, refusing_damage
 from textcat.io.write.names import MODEL, check_name
+from textcat.model.card import Card
 from textcat.model.counting import SpaceCounter
+from textcat.model.familiarity import Familiarity
 from textcat.model.fingerprints import TrainingSample
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.text import TextOptions
@@ -54,6 +58,8 @@ class RuleModel(_Saved):
 
     source: str
     name: str = "the model's rules"
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """What some of its labels are read as."""
 
     @property
     def text(self) -> TextOptions:
@@ -62,10 +68,18 @@ class RuleModel(_Saved):
 
     @cached_property
     def parsed(self) -> "Rules":
-        from textcat.classify.rules import parse_rules
+        from textcat.classify.rules import Rules, parse_rules
         from textcat.text.words import split_words
 
-        return parse_rules(self.source, self.name, partial(split_words, options=self.text))
+        written = parse_rules(self.source, self.name, partial(split_words, options=self.text))
+        spelled = (rule._replace(label=self.spellings.get(rule.label, rule.label)) for rule in written.rules)
+        return Rules(tuple(spelled))
+
+    def spelled_as(self, classes: list[str]) -> "RuleModel":
+        """Give the labels the spelling of a classifier's classes, and warn of each that changes."""
+        unified = unify_spellings([(label,) for label in self.classes], "the rules", classes)
+        pairs = zip(self.classes, unified, strict=True)
+        return replace(self, spellings={old: new for old, (new,) in pairs if new != old})
 
     @property
     def rules(self) -> "RuleModel":
@@ -119,7 +133,10 @@ class ClassifierModel(FittedModel):
     scorer: Classifier
     rules_source: str | None = None
     training_sample: TrainingSample | None = None
-    """None in a model of format version 1."""
+    """None in a model of format version 1, as are the next two."""
+    familiarity: Familiarity | None = None
+    card: Card | None = None
+    rule_spellings: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def options(self) -> ClassifierOptions:
@@ -136,7 +153,16 @@ class ClassifierModel(FittedModel):
 
     @cached_property
     def rules(self) -> RuleModel | None:
-        return None if self.rules_source is None else RuleModel(self.recipe, self.rules_source)
+        if self.rules_source is None:
+            return None
+        return RuleModel(self.recipe, self.rules_source, spellings=self.rule_spellings)
+
+    def with_rules(self, source: str | None, *, exact_labels: bool) -> "ClassifierModel":
+        """Put any rules in front. Unless labels are exact, theirs take the spelling of the classes."""
+        if source is None or exact_labels:
+            return replace(self, rules_source=source)
+        spellings = RuleModel(self.recipe, source).spelled_as(self.scorer.classes).spellings
+        return replace(self, rules_source=source, rule_spellings=spellings)
 
     def rows(self, counts: Counts) -> Rows:
         return rows_for(self.options, self.space, counts)
@@ -145,6 +171,9 @@ class ClassifierModel(FittedModel):
         return super().state() | {
             "rules": self.rules_source,
             "training_sample": self.training_sample and self.training_sample.state(),
+            "familiarity": self.familiarity and self.familiarity.state(),
+            "card": self.card and self.card.state(),
+            "rule_spellings": self.rule_spellings,
         }
 
 
@@ -179,8 +208,14 @@ def model_from_state(state: State, name: str) -> Model:
     scorer = Classifier.from_state(
         state["scorer"], recipe.classifier, space.width - vector_width, vector_width
     )
-    sample = state.get("training_sample")
-    return ClassifierModel(recipe, space, scorer, rules, sample and TrainingSample.from_state(sample))
+    sample, familiarity, card = map(state.get, ("training_sample", "familiarity", "card"))
+    return ClassifierModel(
+        *(recipe, space, scorer, rules),
+        sample and TrainingSample.from_state(sample),
+        familiarity and Familiarity.from_state(familiarity, space.vocabulary.word_columns, vector_width),
+        card and Card.from_state(card, len(scorer.classes)),
+        {str(old): str(new) for old, new in state.get("rule_spellings", {}).items()},
+    )
 
 
 def save_model(model: Model, path: str | None) -> None:

@@ -12,9 +12,10 @@ from textcat.data.document import Document, Labels, Unreadable
 from textcat.errors import UsageError
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.markup.visible import visible_texts
-from textcat.model.answers import Answers, best_labels, choose_labels
+from textcat.model.answers import Answers, answer_scores, best_labels
 from textcat.model.corpus import Batches, corpus_like
 from textcat.model.explain import explain
+from textcat.model.familiarity import margins_of, trust
 from textcat.model.fingerprints import fingerprints
 from textcat.model.limits import check_candidates
 from textcat.model.matrices import Like
@@ -76,12 +77,14 @@ def answer_counts(
 ) -> Answers:
     """Answer for counts in the model's vocabulary. With raw `texts`, explanations show words, not stems."""
     rows = model.rows(counts)
-    plain = model.scorer.score(rows)
-    scores = plain.only(counts.has_words())
+    margins = margins_of(model.familiarity if isinstance(model, ClassifierModel) else None, counts)
     fewest = options.min_labels
     if fewest is None:
         fewest = model.options.min_labels if isinstance(model, ClassifierModel) else 0
-    answers = choose_labels(scores, model.scorer.classes, model.scorer.threshold, fewest, options)
+    scorer = model.scorer
+    answers, scores = answer_scores(
+        scorer.score(rows), margins, counts.has_words(), scorer.classes, scorer.threshold, fewest, options
+    )
     if isinstance(model, ClusterModel):  # an empty document gets no cluster
         empty = (rows.squares() == 0).tolist()
         answers = answers._replace(
@@ -90,11 +93,13 @@ def answer_counts(
     if options.all_scores:
         answers = answers._replace(fingerprints=fingerprints(counts.matrix))
         if model.many_classes:
-            answers = answers._replace(ranked=best_labels(model.scorer.classes, plain))
+            answers = answers._replace(ranked=best_labels(scorer.classes, scores))
         else:
-            answers = answers._replace(all_scores=_by_class(model, plain.shown))
+            answers = answers._replace(all_scores=_by_class(model, scores.shown))
     if options.explain:
-        return answers._replace(explanations=explain(model, counts, rows, scores.best()[0], texts))
+        return answers._replace(
+            explanations=explain(model, counts, rows, scores.best()[0], trust(margins), texts)
+        )
     return answers
 
 
@@ -114,7 +119,7 @@ def _answer_documents(model: Model, raw: bool, options: AnswerOptions, documents
     if model.rules is not None:
         apply_rules(model.rules, texts, answers, model.classes)
     for n, text in enumerate(texts):
-        if type(text) is Unreadable:
+        if isinstance(text, Unreadable):
             _overrule(answers, n, (), () if model.multilabel else (0.0,), text.cause, model.classes)
     return Answered(documents, answers)
 
@@ -133,6 +138,8 @@ def _overrule(
     answers: Answers, n: int, labels: Labels, scores: tuple[float, ...], why: str, classes: Sequence[str]
 ) -> None:
     answers.labels[n], answers.scores[n] = labels, scores
+    if answers.margins is not None and labels:
+        answers.margins[n] = np.inf
     if answers.explanations is not None:
         answers.explanations[n] = why
     if answers.ranked is not None:

@@ -17,6 +17,7 @@ RANKING_METRICS = ("precision_at_3", "precision_at_5", "ndcg_at_5")
 PROBABILITY_METRICS = ("roc_auc", "average_precision", "log_loss")
 CLASS_METRICS = ("accuracy", *AVERAGES, "precision_at_1", "coverage", *RANKING_METRICS, *PROBABILITY_METRICS)
 CLUSTER_METRICS = ("nmi", "ari", "purity", "coverage")
+DRIFT_METRICS = ("familiar", "estimated_accuracy")
 LOSSES = ("log_loss",)
 """For these lower is better, and there is no upper bound. The other metrics are fractions."""
 
@@ -35,7 +36,7 @@ def _parse_floor(given: str) -> Floor:
     name, equals, worst = given.partition("=")
     if not equals:
         raise ValueError("give a metric and a fraction, such as macro_f1=0.85")
-    metric = _metric(*dict.fromkeys(CLASS_METRICS + CLUSTER_METRICS)).parse(name)
+    metric = _metric(*dict.fromkeys(CLASS_METRICS + CLUSTER_METRICS + DRIFT_METRICS)).parse(name)
     return Floor(metric, number(0, math.inf if metric in LOSSES else 1).parse(worst))
 
 

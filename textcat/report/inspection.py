@@ -5,6 +5,7 @@ from textcat.errors import UsageError
 from textcat.features.space import Fitted
 from textcat.model.models import ClusterModel
 from textcat.options.spec import spell
+from textcat.report.card import held_out_lines, training_lines
 from textcat.report.tables import Layout, draw_table, printable
 from textcat.tasks.inspect import Facts
 
@@ -44,6 +45,9 @@ def render(facts: Facts, opened: object) -> str:
             if v != o.default or o.name in ("tf", "idf", "norm", "classifier")
         ]
         lines += ["", "Recipe", "  " + printable(" ".join(chosen))]
+    if card := facts.get("card"):
+        figures = held_out_lines(card, multilabel=facts["multilabel"], rules=bool(facts["rules"]))
+        lines += ["", "Card", *(f"  {line}" for line in training_lines(card) + figures)]
     if facts.get("rules"):
         lines += ["", "Rules", *(f"  {printable(line)}" for line in facts["rules"].splitlines())]
     if isinstance(opened, ClusterModel):

@@ -63,6 +63,13 @@ def list_terms(source: Source, typed: Typed, seed: int, top: int | None) -> list
     )
 
 
+def card_of(model: Model) -> Facts | None:
+    """The model's card. Clusters, rules alone and models of format version 1 have none."""
+    if not isinstance(model, ClassifierModel) or model.card is None:
+        return None
+    return model.card.facts(model.scorer.classes)
+
+
 def _model(model: Model, top: int) -> Facts:
     facts = {
         "kind": "model",
@@ -71,6 +78,7 @@ def _model(model: Model, top: int) -> Facts:
         "classes": model.classes,
         "multilabel": model.multilabel,
         "rules": model.rules and model.rules.source,
+        "card": card_of(model),
         "top_terms": {name: [] for name in model.classes},
     }
     if isinstance(model, RuleModel):
