@@ -122,7 +122,8 @@ def test_forgetting_unknown_words_changes_no_count(monkeypatch):
         text = f"stone{n} one two other{n}words"
         expected = {t: c for t, c in reference(text, options).items() if t in vocabulary.terms()}
         assert bags(counter.count(documents([text]))) == [expected]
-    assert len(counter._tables.tokenizer.words) < 10
+    with counter._tables.borrow() as tables:
+        assert len(tables.tokenizer.words) < 10
 
 
 @pytest.mark.parametrize("prefix", ["", "a-long-shared-start-"])
@@ -176,7 +177,7 @@ def test_a_child_forked_while_another_thread_counts_can_count():
     inside, forked = threading.Event(), threading.Event()
 
     def hold():
-        with counter._borrow_tables():
+        with counter._tables.borrow():
             inside.set()
             forked.wait()
 
@@ -185,7 +186,10 @@ def test_a_child_forked_while_another_thread_counts_can_count():
     if not (child := os.fork()):
         right = False
         try:
-            right = not counter._lock.locked() and bags(counter.count(documents(["two three"]))) == expected
+            right = (
+                not counter._tables._lock.locked()
+                and bags(counter.count(documents(["two three"]))) == expected
+            )
         finally:
             os._exit(not right)
     forked.set()

@@ -148,3 +148,12 @@ def test_no_cluster_of_a_mixed_corpus_is_named_by_function_words(cli):
     named = set(re.findall(r"\w+", cli("inspect", "clusters.joblib").out))
     assert {"paket", "rechnung", "parcel"} <= named
     assert named.isdisjoint({"ist", "der", "und", "die", "das"})
+
+
+def test_a_pipe_and_a_file_find_the_same_other_languages(cli, tmp_path):
+    texts = [SAMPLES["english"]] * (100_000 // len(SAMPLES["english"])) + [SAMPLES["german"]] * 200
+    lines = "".join(" ".join(text.split()) + "\n" for text in texts)
+    (tmp_path / "mixed.txt").write_text(lines, "utf-8")
+    from_file = cli("preprocess", "mixed.txt", "--format", "lines").out
+    assert '"other_languages":"german"' in from_file
+    assert cli("preprocess", "--format", "lines", stdin=lines).out == from_file

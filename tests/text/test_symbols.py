@@ -13,7 +13,7 @@ from textcat.classify.rules import parse_rules
 from textcat.data.recipe import Recipe
 from textcat.options.spec import build
 from textcat.options.text import TextOptions
-from textcat.text.tokenizer import Tokenizer, spell_out, split
+from textcat.text.pieces import PieceTokenizer
 from textcat.text.words import split_words
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -22,8 +22,7 @@ PLAIN = TextOptions("english", stop_words="none", stemmer="none", markup="keep")
 
 
 def terms(texts, options=PLAIN):
-    tokenizer = Tokenizer(options)
-    return spell_out(tokenizer.tokens(split(texts, options)), tokenizer.words)
+    return PieceTokenizer(options, 1000)(texts).spell_out()
 
 
 @pytest.mark.parametrize(

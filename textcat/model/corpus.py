@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from textcat.data.document import Document
 from textcat.data.recipe import Recipe
 from textcat.errors import InputError
 from textcat.io.read.reader import Documents
+from textcat.io.read.source import documents
 from textcat.markup.visible import visible_texts
 from textcat.notices import progress
 from textcat.options.presets import text_defaults
@@ -19,13 +19,14 @@ from textcat.options.spec import Typed, build
 from textcat.options.text import TextOptions
 from textcat.runtime.parallel import parallel_map
 from textcat.text.language import SAMPLE_SIZE, detect_language, other_languages
+from textcat.text.pieces import PieceTokenizer
 from textcat.text.shapes import shapes, with_shape
 from textcat.text.terms import stemmer_checksum
-from textcat.text.tokenizer import MEMORY_BYTES, Chunks, Tokenizer, spell_out, split
+from textcat.text.tokenizer import MEMORY_BYTES
 
 Batches = Iterable[list[Document]]
 
-SURVEYED = 16_000_000
+SURVEYED = 4_000_000
 """Characters at the start of a corpus, over which the sample for its other languages is spread."""
 _SURVEYED_DOCUMENTS = 300
 
@@ -38,6 +39,8 @@ class Corpus(NamedTuple):
     raw: bool
     batches: Batches
     label_hint: str = "give every document a label"
+    live: bool = False
+    """Whether the next batch may be long in coming."""
 
     @property
     def pending(self) -> TextOptions | None:
@@ -52,17 +55,17 @@ def open_corpus(documents: Documents, typed: Typed, preset: str, *, streaming: b
     """
     batches = _some(_batches(documents, streaming), documents.name)
     if documents.recipe is None:
-        corpus = raw_corpus(documents.name, batches, typed, preset, live=documents.live)
+        corpus = raw_corpus(documents.name, batches, typed, preset)
         usual = [name.strip().casefold() for name in documents.text_columns] == ["text"]
         recipe = replace(corpus.recipe, text_columns=() if usual else documents.text_columns)
-        return corpus._replace(recipe=recipe, label_hint=documents.label_hint)
+        return corpus._replace(recipe=recipe, label_hint=documents.label_hint, live=documents.live)
     recipe = Recipe.from_state(documents.recipe, documents.name)
     recipe.check_typed(typed, documents.name)
-    return Corpus(documents.name, recipe, False, batches, documents.label_hint)
+    return Corpus(documents.name, recipe, False, batches, documents.label_hint, documents.live)
 
 
-def raw_corpus(name: str, batches: Batches, typed: Typed, preset: str, *, live: bool = False) -> Corpus:
-    """Settle the text options. Of `live` input, no more is read ahead than the main language needs."""
+def raw_corpus(name: str, batches: Batches, typed: Typed, preset: str) -> Corpus:
+    """Settle the text options. As much is read ahead of a pipe as of a file, so both get the same."""
     preset = build(PresetOption, typed).preset or preset
     options = build(TextOptions, text_defaults(preset, typed), typed)
     others = []
@@ -70,10 +73,9 @@ def raw_corpus(name: str, batches: Batches, typed: Typed, preset: str, *, live: 
         start, batches = _read_ahead(batches, SAMPLE_SIZE, lambda text: visible_texts([text], options)[0])
         options = replace(options, language=detect_language("\n".join(start)))
         if options.other_languages == "auto" and options.stop_words == "default":
-            if not live:
-                ahead, batches = _read_ahead(batches, SURVEYED, lambda text: text)
-                start = visible_texts(_spread(ahead, _SURVEYED_DOCUMENTS), options)
-            others = other_languages(start, options.language)
+            ahead, batches = _read_ahead(batches, SURVEYED, lambda text: text)
+            sample = visible_texts(_spread(ahead, _SURVEYED_DOCUMENTS), options)
+            others = other_languages(sample, options.language)
     if options.other_languages == "auto":
         options = replace(options, other_languages="+".join(others) or "none")
     options = replace(options, stemmer_checksum=stemmer_checksum(options.stemmer, options.language))
@@ -90,23 +92,22 @@ def corpus_like(
         recipe.check_input(Recipe.from_state(documents.recipe, documents.name), documents.name, like)
     batches = _batches(documents, streaming)
     batches = batches if may_be_empty else _some(batches, documents.name)
-    return Corpus(documents.name, recipe.up_to("text"), documents.recipe is None, batches)
+    return Corpus(documents.name, recipe.up_to("text"), documents.recipe is None, batches, live=documents.live)
 
 
 def preprocess(corpus: Corpus) -> Iterator[list[Document]]:
     """The documents with their terms in place of their text."""
-    tokenizer = Tokenizer(corpus.pending)
-    for batch, chunks in parallel_map(partial(_split, corpus.pending), corpus.batches, live=True):
-        if len(tokenizer.words.blob) > MEMORY_BYTES:
-            tokenizer = Tokenizer(corpus.pending)
-        texts = spell_out(tokenizer.tokens(chunks), tokenizer.words)
-        if corpus.recipe.text is not None and corpus.recipe.text.keeps_shapes:
-            texts = list(map(with_shape, texts, shapes([old.text for old in batch], corpus.pending).tolist()))
-        yield [Document(old.id, old.labels, text) for old, text in zip(batch, texts, strict=True)]
+    options, tokenize = corpus.pending, PieceTokenizer(corpus.pending, 4 * MEMORY_BYTES)
+    keeps_shapes = corpus.recipe.text is not None and corpus.recipe.text.keeps_shapes
 
+    def convert(batch: list[Document]) -> list[Document]:
+        texts = [document.text for document in batch]
+        terms = tokenize(texts).spell_out()
+        if keeps_shapes:
+            terms = list(map(with_shape, terms, shapes(texts, options).tolist()))
+        return documents([each.id for each in batch], [each.labels for each in batch], terms)
 
-def _split(options: TextOptions | None, batch: list[Document]) -> tuple[list[Document], Chunks]:
-    return batch, split([document.text for document in batch], options)
+    return parallel_map(convert, corpus.batches, live=corpus.live)
 
 
 def _batches(documents: Documents, streaming: bool) -> Iterator[list[Document]]:

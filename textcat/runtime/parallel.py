@@ -11,7 +11,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import Context, ContextVar, copy_context
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 Item = TypeVar("Item")
@@ -20,10 +21,13 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 class Threads(ThreadPoolExecutor):
-    """Threads that start when first needed. Inside their tasks, maps are serial."""
+    """So many threads, counting the caller, that start when first needed. Inside tasks, maps are serial.
+
+    The caller runs tasks while it would wait. A further thread would compete with it for a core and the GIL.
+    """
 
     def __init__(self, count: int) -> None:
-        super().__init__(count, initializer=_workers.set, initargs=(_ALONE,))
+        super().__init__(max(1, count - 1))
         self._ahead = count + 2
 
     def __exit__(self, *_: object) -> None:
@@ -32,17 +36,31 @@ class Threads(ThreadPoolExecutor):
     def results(
         self, function: Callable[[Item], Result], items: Iterable[Item], live: bool
     ) -> Iterator[Result]:
-        with closing((_fed if live else _pulled)(self._tasks(function, items), self._ahead)) as tasks:
-            for task in tasks:
-                yield task.result()
+        unstarted: deque[tuple[Future[Result], Item]] = deque()
 
-    def _tasks(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Future[Result]]:
-        """A failure to get an item takes its turn among the results."""
-        try:
-            for item in items:
-                yield self.submit(function, item)
-        except Exception as error:
-            yield _failed(error)
+        def run_next() -> bool:
+            try:
+                task, item = unstarted.popleft()
+            except IndexError:
+                return False
+            _fulfil(task, partial(Context().run, function, item))
+            return True
+
+        def start() -> Iterator[Future[Result]]:
+            """A failure to get an item takes its turn among the results."""
+            try:
+                for item in items:
+                    unstarted.append((task := Future(), item))
+                    self.submit(run_next)
+                    yield task
+            except Exception as error:
+                yield _failed(error)
+
+        with closing((_fed if live else _pulled)(start(), self._ahead)) as tasks:
+            for task in tasks:
+                while not task.done() and run_next():
+                    pass
+                yield task.result()
 
 
 class Workers(NamedTuple):
@@ -101,20 +119,23 @@ def alongside(function: Callable[[], Result]) -> Callable[[], Result]:
     if _workers.get().threads is None:
         return function
     future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(function())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(_fulfil, future, function), daemon=True).start()
     return future.result
 
 
 def spans(total: int, size: int) -> list[tuple[int, int]]:
     """Cut `range(total)` into consecutive (start, stop) blocks of at most `size`."""
     return [(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def _fulfil(future: Future[Result], function: Callable[[], Result]) -> None:
+    """Give a future the function's result or error. Ctrl-C does not wait for its turn."""
+    try:
+        future.set_result(function())
+    except BaseException as error:
+        future.set_exception(error)
+        if isinstance(error, KeyboardInterrupt):
+            raise
 
 
 def _failed(error: BaseException) -> Future[Any]:

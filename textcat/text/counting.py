@@ -1,11 +1,7 @@
 """Count documents: a corpus whose vocabulary is not yet known, or new ones in a known vocabulary."""
 
-import os
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from weakref import WeakSet
 
 import numpy as np
 
@@ -19,7 +15,8 @@ from textcat.options.features import FeatureOptions
 from textcat.options.text import TextOptions
 from textcat.runtime.memory import release_freed_memory
 from textcat.runtime.native.kernel import I32
-from textcat.runtime.parallel import parallel_map
+from textcat.runtime.parallel import alongside, parallel_map
+from textcat.runtime.shared import Shared
 from textcat.text.ngrams import (
     GramBatch,
     Phrases,
@@ -28,16 +25,23 @@ from textcat.text.ngrams import (
     number_unordered,
 )
 from textcat.text.pair_table import PairTable
+from textcat.text.pieces import Merger, PieceTokenizer
 from textcat.text.shapes import ShapeGrams, shapes
 from textcat.text.string_table import StringTable
 from textcat.text.tokenizer import MEMORY_BYTES, Tokenizer, split
 
-_Numbered = Ragged | GramBatch | ShapeGrams | None
-"""A batch's terms of one block of columns, ready to be tallied; None if the block is not counted."""
+_Numbered = Ragged | GramBatch | ShapeGrams
+"""A batch's terms of one block of columns, ready to be tallied."""
+_Block = tuple[_Numbered, int]
+"""With the block's width."""
 
 
 class CorpusCounter:
-    """Every word and phrase of a corpus, counted once, from which `counts` picks what a recipe asks for."""
+    """Every word and phrase of a corpus, counted once, from which `counts` picks what a recipe asks for.
+
+    Each batch is tokenized and its words are counted apart, on a thread or a cluster. The batches are then
+    merged in order, which numbers words and phrases by their first appearance in the whole corpus.
+    """
 
     def __init__(
         self,
@@ -57,28 +61,26 @@ class CorpusCounter:
         self.ids: list[str] = []
         self.labels: list[Labels] = []
         self._phrases = Phrases(ngrams)
-        tokenizer, order = Tokenizer(text, memory=32 * MEMORY_BYTES), []
-        lengths = [np.empty(0, np.int64)]
+        merger, lengths = Merger(), [np.empty(0, np.int64)]
+        order: list[Ragged] = []
+        count = partial(PieceTokenizer(text, 32 * MEMORY_BYTES).count, with_tokens=keep_order or ngrams > 1)
 
-        def numbered() -> Iterable[list[tuple[Ragged, int]]]:
-            for chunks in parallel_map(
-                partial(split, options=text), map(self._texts, batches), portable=True
-            ):
-                tokens = tokenizer.tokens(chunks)
-                lengths.append(tokens.lengths())
+        def merged() -> Iterator[tuple[Csr, list[_Block]]]:
+            for counted in parallel_map(count, map(self._texts, batches), portable=True):
+                counts, tokens = merger.merge(counted)
+                lengths.append(counted.lengths)
                 if keep_order:
                     order.append(tokens)
-                widths = [len(tokenizer.words)]
+                self._size += len(counts.data)
+                if self._size > shapes_up_to:
+                    self._held = None
                 phrases = self._phrases.number(tokens, add=True)
-                yield list(zip([tokens, *phrases], [*widths, *map(len, self._phrases.tables)], strict=True))
+                widths = map(len, self._phrases.tables)
+                yield counts, list(zip(phrases, widths, strict=True))
 
-        self._batches, self._size = [], 0
-        for blocks in parallel_map(_tally_blocks, numbered()):
-            self._batches.append(blocks)
-            self._size += len(blocks[0].data)
-            if self._size > shapes_up_to:
-                self._held = None
-        self._words, self._lengths = tokenizer.words, np.concatenate(lengths, dtype=np.int32)
+        self._size = 0
+        self._batches = list(parallel_map(lambda each: [each[0], *map(_tally, each[1])], merged()))
+        self._words, self._lengths = merger.words.strings(), np.concatenate(lengths, dtype=np.int32)
         self._order = Ragged.stack(order) if order else None
 
     def _texts(self, batch: list[Document]) -> list[str]:
@@ -100,11 +102,11 @@ class CorpusCounter:
             self._batches = []
         least = options.min_df if isinstance(options.min_df, int) else 1
         leasts = [least] + [max(least, options.ngram_min_df)] * (options.ngrams + 2)
-        pairs, grams, shape_grams = tables = PairTable(), StringTable(), StringTable()
-        numbered = (self._derive(n, blocks[0], options, *tables) for n, blocks in enumerate(batches))
-        for blocks, derived in zip(batches, parallel_map(_tally_derived, numbered), strict=True):
-            blocks += derived
-        frequencies = [_doc_freq([blocks[b] for blocks in batches]) for b in range(len(leasts))]
+        pairs, grams, shape_grams = PairTable(), StringTable(), StringTable()
+        self._add_derived(batches, options, pairs, grams, shape_grams)
+        frequencies = list(
+            parallel_map(_doc_freq, [[each[b] for each in batches] for b in range(len(leasts))])
+        )
         kept = [np.flatnonzero(freq >= least) for freq, least in zip(frequencies, leasts, strict=True)]
         starts = offsets(np.array([len(columns) for columns in kept]))
         if len(self._words) and not starts[-1]:
@@ -125,36 +127,41 @@ class CorpusCounter:
         order = None if self._order is None else keep_words(self._order, kept[0], len(self._words))
         return Counts(matrix, vocabulary, self.ids, self.labels, order, lengths=self._lengths)
 
-    def _derive(
+    def _add_derived(
         self,
-        batch: int,
-        words: Csr,
+        batches: list[list[Csr]],
         options: FeatureOptions,
         pairs: PairTable,
         grams: StringTable,
         shape_grams: StringTable,
-    ) -> "_Derived":
-        """Number the terms that follow from a batch's word counts and texts. This part must run in order."""
-        paired = number_pairs(words, pairs, add=True) if options.pair_weight else None
-        lengths = options.gram_lengths
-        spelled = number_grams(words, self._words, lengths, grams) if lengths else None
-        shaped = None
-        if options.shape_weight:
-            assert self._held is not None
-            shaped = ShapeGrams.of(shapes(self._held[batch], self._text), shape_grams)
-        return len(words), [(paired, len(pairs)), (spelled, len(grams)), (shaped, len(shape_grams))]
+    ) -> None:
+        """Add each batch's pairs, character n-grams and shapes. The three are numbered side by side."""
+        words, held, lengths = [blocks[0] for blocks in batches], self._held, options.gram_lengths
+
+        def paired(n: int) -> _Block:
+            return number_pairs(words[n], pairs, add=True), len(pairs)
+
+        def spelled(n: int) -> _Block:
+            assert lengths is not None
+            return number_grams(words[n], self._words, lengths, grams), len(grams)
+
+        def shaped(n: int) -> _Block:
+            assert held is not None
+            return ShapeGrams.of(shapes(held[n], self._text), shape_grams), len(shape_grams)
+
+        def tallied(number: Callable[[int], _Block]) -> list[Csr]:
+            return list(parallel_map(_tally, map(number, range(len(words)))))
+
+        wanted = {paired: options.pair_weight, spelled: lengths, shaped: options.shape_weight}
+        for result in [alongside(partial(tallied, kind)) if on else None for kind, on in wanted.items()]:
+            column = result() if result else [Csr.empty(len(each)) for each in words]
+            for blocks, block in zip(batches, column, strict=True):
+                blocks.append(block)
 
 
-_Derived = tuple[int, list[tuple[_Numbered, int]]]
-
-
-def _tally_derived(derived: _Derived) -> list[Csr]:
-    documents, blocks = derived
-    return [Csr.empty(documents) if numbers is None else numbers.tally(width) for numbers, width in blocks]
-
-
-def _tally_blocks(blocks: list[tuple[Ragged, int]]) -> list[Csr]:
-    return [numbers.tally(width) for numbers, width in blocks]
+def _tally(block: _Block) -> Csr:
+    numbers, width = block
+    return numbers.tally(width)
 
 
 def _doc_freq(batches: list[Csr]) -> I32:
@@ -176,11 +183,10 @@ class _Tables:
         release_freed_memory()
 
     def _bytes(self) -> int:
-        return len(self.tokenizer.words.blob) + self.grams.size + self.shapes.size
+        return self.tokenizer.words_size + self.grams.size + self.shapes.size
 
-    @property
-    def unknown_bytes(self) -> int:
-        return self._bytes() - self._known_bytes
+    def too_large(self) -> bool:
+        return self._bytes() - self._known_bytes > MEMORY_BYTES
 
 
 class Counter:
@@ -201,39 +207,27 @@ class Counter:
             np.arange(first_gram, first_shape, dtype=np.int32),
             np.arange(first_shape, end, dtype=np.int32),
         ]
-        self._lock = threading.Lock()
-        self._tables: _Tables | None = _Tables(vocabulary, text)
-        _counters.add(self)
-
-    @contextmanager
-    def _borrow_tables(self) -> Iterator[_Tables]:
-        """Take the tables out for one use. After an error or a fork in mid-use they are built anew."""
-        with self._lock:
-            tables, self._tables = self._tables, None
-            if tables is None or tables.unknown_bytes > MEMORY_BYTES:
-                del tables  # so that the old tables go before the new are built
-                tables = _Tables(self._vocabulary, self._text)
-            yield tables
-            self._tables = tables
+        self._tables = Shared(partial(_Tables, vocabulary, text), _Tables.too_large)
 
     def count(self, documents: list[Document]) -> Counts:
         texts = [document.text for document in documents]
         chunks = split(texts, self._text)
         shaped = shapes(texts, self._text) if len(self._vocabulary.shapes) else None
         pairs = grams = shape_grams = None
-        with self._borrow_tables() as tables:
-            tokens, words = tables.tokenizer.tokens(chunks), tables.tokenizer.words
+        with self._tables.borrow() as tables:
+            found, words = tables.tokenizer.words_of(chunks.distinct), tables.tokenizer.words
             if shaped is not None:
                 shape_grams = ShapeGrams.of(shaped, tables.shapes)
+        tokens = chunks.documents.expand(found)
         paired, lengths = len(self._pairs), self._features.gram_lengths
         if paired or lengths:
             every_word = tokens.tally(len(words))  # an unknown word keeps its place, and may hold known grams
             if paired:
                 pairs = number_pairs(every_word, self._pairs, add=False)
             if lengths:
-                with self._borrow_tables() as tables:
+                with self._tables.borrow() as tables:
                     grams = number_grams(every_word, words, lengths, tables.grams)
-        numbered: list[_Numbered] = [
+        numbered: list[_Numbered | None] = [
             tokens, *self._phrases.number(tokens, add=False), pairs, grams, shape_grams
         ]  # fmt: skip
         present = [(each, to) for each, to in zip(numbered, self._places, strict=True) if each is not None]
@@ -245,16 +239,3 @@ class Counter:
             order = Ragged(tokens.indptr, np.where(known, tokens.values, np.int32(-1)))
         ids, labels = [document.id for document in documents], [document.labels for document in documents]
         return Counts(matrix, self._vocabulary, ids, labels, order, lengths=tokens.lengths().astype(np.int32))
-
-
-_counters: WeakSet[Counter] = WeakSet()
-
-
-def _renew_locks() -> None:
-    """The thread that holds a lock at a fork does not exist in the child, and would never release it."""
-    for counter in _counters:
-        counter._lock = threading.Lock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_renew_locks)

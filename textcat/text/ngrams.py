@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.data.ragged import Ragged
-from textcat.data.sparse import Csr, Index, offsets, renumbering
+from textcat.data.sparse import Csr, Index, renumbering
 from textcat.data.vocabulary import Strings
 from textcat.runtime.native.kernel import I32, I64, U8, I32x2, inline, kernel
-from textcat.text.pair_table import PairTable
+from textcat.text.pair_table import PairTable, distinct_values
 from textcat.text.string_table import StringTable
 
 PAIR_WINDOW = 10
@@ -61,13 +61,21 @@ class Phrases:
 
 def number_pairs(counts: Csr, table: PairTable, *, add: bool) -> Ragged:
     """Each document's unordered pairs of words that lie within PAIR_WINDOW among its distinct words."""
-    following = counts.indptr[1:].repeat(counts.lengths()) - np.arange(1, len(counts.indices) + 1)
-    partners = np.minimum(following, PAIR_WINDOW)
-    starts = offsets(partners)
-    firsts = np.arange(len(partners)).repeat(partners)
-    seconds = firsts + 1 + np.arange(len(firsts)) - starts[firsts]
-    numbers = number_unordered(counts.indices[firsts], counts.indices[seconds], table, add=add)
-    return Ragged(starts[counts.indptr], numbers)
+    first, second = (np.empty(PAIR_WINDOW * len(counts.indices), np.int32) for _ in range(2))
+    indptr = np.zeros_like(counts.indptr)
+    _list_nearby(counts.indptr, counts.indices, indptr, first, second)
+    return Ragged(indptr, number_unordered(first[: indptr[-1]], second[: indptr[-1]], table, add=add))
+
+
+@kernel
+def _list_nearby(indptr: I64, words: I32, to_indptr: I64, first: I32, second: I32) -> None:
+    end = 0
+    for row in range(len(indptr) - 1):
+        for p in range(indptr[row], indptr[row + 1]):
+            for q in range(p + 1, min(p + 1 + PAIR_WINDOW, indptr[row + 1])):
+                first[end], second[end] = words[p], words[q]
+                end += 1
+        to_indptr[row + 1] = end
 
 
 def number_unordered(one: I32, other: I32, table: PairTable, *, add: bool) -> I32:
@@ -91,8 +99,8 @@ class GramBatch(NamedTuple):
 
 def number_grams(counts: Csr, words: Strings, lengths: tuple[int, int], table: StringTable) -> GramBatch:
     """Add the character n-grams of the counted words to `table`."""
-    distinct, local = np.unique(counts.indices, return_inverse=True)
-    local_counts = Csr(counts.indptr, local.astype(np.int32), counts.data, len(distinct))
+    distinct, local = distinct_values(counts.indices)
+    local_counts = Csr(counts.indptr, local, counts.data, len(distinct))
     return GramBatch(local_counts, character_ngrams(words.take(distinct), lengths, table))
 
 

@@ -7,6 +7,7 @@ from textcat.runtime.native.kernel import I32, I64, I32x2, inline, kernel
 from textcat.runtime.native.primitives import prefetch, slot_of
 
 _AHEAD = 24
+_FEW = 1 << 14
 
 
 class PairTable:
@@ -23,11 +24,14 @@ class PairTable:
         _list_pairs(self._slots, numbers, pairs)
         return pairs
 
-    def number(self, left: I32, right: I32, *, add: bool) -> I32:
-        """Each pair's number; -1 if either side is, or if the pair is unknown and not to be added."""
+    def number(self, left: I32, right: I32, *, add: bool, expected: int = 2**31) -> I32:
+        """Each pair's number; -1 if either side is, or if the pair is unknown and not to be added.
+
+        Room is made beforehand for all of them, or for as many as are `expected` to differ.
+        """
         numbers, done = np.empty_like(left), 0
         if add:
-            self._reserve(len(left))
+            self._reserve(min(len(left), expected))
         while (done := _number_pairs(left, right, done, add, self._slots, self._count, numbers)) < len(left):
             self._reserve(2 * len(self))
         return numbers
@@ -36,6 +40,15 @@ class PairTable:
         if 8 * pairs > 5 * len(self._slots):
             old, self._slots = self._slots, zeroed((1 << (8 * pairs // 5).bit_length(), 3), np.int32)
             _move_pairs(old, self._slots)
+
+
+def distinct_values(values: I32) -> tuple[I32, I32]:
+    """The distinct values in order of first appearance, and each value's place among them."""
+    table = PairTable()
+    places = table.number(values, values, add=True, expected=_FEW)
+    distinct = np.empty(len(table), np.int32)
+    distinct[places] = values
+    return distinct, places
 
 
 @inline

@@ -3,7 +3,9 @@
 Preprocessed text carries it as a last term that starts with `SHAPE_MARK`, which no word does.
 """
 
+import sys
 import unicodedata
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,9 @@ from textcat.data.sparse import Csr
 from textcat.data.vocabulary import SHAPE_MARK, Strings
 from textcat.markup.visible import visible_texts
 from textcat.options.text import TextOptions
+from textcat.runtime.native.kernel import I32, I64, kernel
 from textcat.text.ngrams import character_ngrams
+from textcat.text.pair_table import distinct_values
 from textcat.text.string_table import StringTable
 from textcat.text.words import APOSTROPHES, Translation
 
@@ -21,6 +25,8 @@ _GRAM_LENGTHS = (1, 4)
 """A shape is counted as its runs of so many characters."""
 LONGEST_READ = 2000
 """Characters at the start of a text that give its shape."""
+_UTF32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
+_NEWLINE, _SPACE, _DOT, _SMALL, _DIGIT = map(ord, "\n ·a0")
 
 
 def _shape_of_character(char: str) -> str:
@@ -49,13 +55,38 @@ def shapes(texts: list[str], options: TextOptions | None) -> Strings:
     """
     if options is None:
         return Strings.of(split_off_shape(text)[1] for text in texts)
-    lines = [text[:LONGEST_READ].translate(_SHAPES).strip() for text in visible_texts(texts, options)]
-    codes = np.frombuffer("\n".join(["", "", *lines, ""]).encode("utf-32-le"), "<u4")
-    here, last, before = codes[2:], codes[1:-1], codes[:-2]
-    once = (here == ord("a")) | (here == ord("0")) | (here == ord(" "))
-    repeated = (here == last) & (once | (here == before)) & (here != ord("\n"))
-    kept = here[~repeated].tobytes().decode("utf-32-le").replace(" ", "·")
-    return Strings.of_blob(np.frombuffer(kept.encode(), np.uint8))
+    starts = [text[:LONGEST_READ] for text in visible_texts(texts, options)]
+    distinct, places = distinct_values(_codes("".join(starts)))
+    forms = list(map(_SHAPES.__getitem__, distinct.tolist()))
+    rows = Ragged(_ends(starts), places).expand(Ragged(_ends(forms), _codes("".join(forms))))
+    lines = np.empty(len(rows.values) + len(rows), np.int32)
+    size = _shorten_runs(rows.indptr, rows.values, lines)
+    return Strings.of_blob(np.frombuffer(str(lines[:size].data, _UTF32).encode(), np.uint8))
+
+
+def _codes(text: str) -> I32:
+    return np.frombuffer(text.encode(_UTF32, "surrogatepass"), np.int32)
+
+
+def _ends(texts: list[str]) -> I64:
+    return np.array([0, *accumulate(map(len, texts))])
+
+
+@kernel
+def _shorten_runs(indptr: I64, codes: I32, lines: I32) -> int:
+    """Write a line for each row, with short runs and no space at either end. Returns their size."""
+    end = 0
+    for row in range(len(indptr) - 1):
+        last, run = _SPACE, 1
+        for p in range(indptr[row], indptr[row + 1]):
+            code = codes[p]
+            run, last = run * (code == last) + 1, code
+            lines[end] = _DOT if code == _SPACE else code
+            end += run <= 2 - ((code == _SMALL) | (code == _DIGIT) | (code == _SPACE))
+        end -= (last == _SPACE) & (run <= indptr[row + 1] - indptr[row])
+        lines[end] = _NEWLINE
+        end += 1
+    return end
 
 
 class ShapeGrams(NamedTuple):

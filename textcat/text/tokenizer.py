@@ -6,7 +6,6 @@ once for each distinct chunk, which gives zero or more spellings, and each disti
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -79,15 +78,19 @@ class Tokenizer:
     def words(self) -> Strings:
         return self._words.strings()
 
-    def tokens(self, chunks: Chunks) -> Ragged:
-        """Each document's word numbers, in reading order."""
-        distinct, documents = chunks
+    @property
+    def words_size(self) -> int:
+        """The bytes that the words take."""
+        return self._words.size
+
+    def words_of(self, chunks: Strings) -> Ragged:
+        """Each chunk's word numbers, in reading order."""
         if self._analyzer is None:
-            return Ragged(documents.indptr, self._words.add(distinct)[documents.values])
+            return Ragged(np.arange(len(chunks) + 1), self._words.add(chunks))
         if self._chunks is None or self._chunks.table.size > self._memory:
             spellings = _Memo(partial(_define_spellings, self._analyzer, self._words))
             self._chunks = _Memo(partial(_define_chunks, self._analyzer, spellings))
-        return documents.expand(self._chunks.translate(distinct.blob.data, len(distinct)))
+        return self._chunks.translate(chunks.blob.data, len(chunks))
 
 
 def _define_chunks(analyzer: Analyzer, spellings: _Memo, chunks: Strings) -> Ragged:
@@ -96,13 +99,6 @@ def _define_chunks(analyzer: Analyzer, spellings: _Memo, chunks: Strings) -> Rag
 
 def _define_spellings(analyzer: Analyzer, words: StringTable, spellings: Strings) -> Ragged:
     return words.add_lines("\n".join([*analyzer.terms(spellings.tolist()), ""]).encode(), len(spellings))
-
-
-def spell_out(tokens: Ragged, words: Strings) -> list[str]:
-    """Each document's words, joined by spaces."""
-    spelled = words.take(tokens.values)
-    text, bounds = spelled.blob.tobytes().replace(b"\n", b" "), spelled.starts[tokens.indptr].tolist()
-    return [text[start:stop][:-1].decode() for start, stop in pairwise(bounds)]
 
 
 _TEXT_END = 0xFF
@@ -118,7 +114,7 @@ def chunked_lines(texts: list[str], options: TextOptions | None) -> U8:
     elif options.markup != "auto" or options.select is not None:
         joined = _join(visible_texts(texts, options))
     else:
-        joined = _strip_markup(_join(texts), texts, options)
+        _strip_markup(joined := _join(texts), texts, options)
     found = []
     if options is not None and options.keeps_symbols:
         joined = symbols.narrow(joined)
@@ -131,20 +127,14 @@ def _join(texts: list[str]) -> bytearray:
     return bytearray([_TEXT_END]).join([*[text.encode(errors="replace") for text in texts], PADDING])
 
 
-def _strip_markup(joined: bytearray, texts: list[str], options: TextOptions) -> bytearray:
-    """Replace the texts that hold < or & by their visible text. Most prose holds neither."""
+def _strip_markup(joined: bytearray, texts: list[str], options: TextOptions) -> None:
+    """Overwrite the texts that hold < or & with their visible text. Most prose holds neither."""
     found = np.empty(3 * len(texts), np.int64)
-    if not (size := _find_markup(np.frombuffer(joined, np.uint8), found)):
-        return joined
-    rows, starts, stops = found[:size].reshape(-1, 3).T.tolist()
-    whole, kept_from = memoryview(joined), 0
-    pieces: list[bytes | memoryview] = []
-    for text, start, stop in zip(
-        visible_texts([texts[n] for n in rows], options), starts, stops, strict=True
-    ):
-        pieces += whole[kept_from:start], text.encode(errors="replace")
-        kept_from = stop
-    return bytearray().join([*pieces, whole[kept_from:]])
+    size = _find_markup(np.frombuffer(joined, np.uint8), found)
+    rows, starts, stops = found[:size].reshape(-1, 3)[::-1].T.tolist()  # the last first, in case one grows
+    visible = visible_texts([texts[n] for n in rows], options)
+    for text, start, stop in zip(visible, starts, stops, strict=True):
+        joined[start:stop] = text.encode(errors="replace").ljust(stop - start)
 
 
 @kernel
@@ -171,7 +161,7 @@ def _find_markup(text: U8, found: I64) -> int:
 
 def _symbol_places(joined: bytearray) -> list[int]:
     """Where a symbol may start. The exact test is too slow for every byte."""
-    places = np.empty(len(joined), np.int64)
+    places = np.empty(len(joined), np.int32)
     size = _find_openings(np.frombuffer(joined, np.uint8), *_opening_tables(), places)
     return places[:size].tolist()
 
@@ -190,7 +180,7 @@ def _opening_tables() -> tuple[U8, U8]:
 
 
 @kernel
-def _find_openings(text: U8, firsts: U8, allows: U8, places: I64) -> int:
+def _find_openings(text: U8, firsts: U8, allows: U8, places: I32) -> int:
     size = 0
     for block in range(0, len(text) - 64, 64):
         events = np.uint64(0)

@@ -20,6 +20,7 @@ from textcat.io.write.atomic import is_direct
 from textcat.io.write.folders import Folder, output_folder
 from textcat.io.write.placing import Placer, as_text_file, safe_path
 from textcat.io.write.sink import open_sink
+from textcat.runtime.parallel import parallel_map
 
 
 class CorpusWriter:
@@ -174,9 +175,11 @@ def write_corpus(
     total = 0
     if is_stream(output):
         with open_sink(output, live=live) as sink:
-            for batch in batches:
-                sink.write(term_lines(batch, recipe, labelled))
-                total += len(batch)
+            for size, lines in parallel_map(
+                lambda batch: (len(batch), term_lines(batch, recipe, labelled)), batches, live=live
+            ):
+                sink.write(lines)
+                total += size
         return total
     with output_folder(str(output)) as folder:
         writer = CorpusWriter(folder, recipe)

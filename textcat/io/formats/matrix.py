@@ -1,7 +1,7 @@
 """Matrix files: the `.npz` that `scipy.sparse.load_npz` opens, with textcat's own state in further arrays."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from textcat.data.sparse import Csr
 from textcat.errors import InputError
 from textcat.io.formats.versions import check_stamp, refusing_damage, stamp
+from textcat.runtime.parallel import alongside, spans
 
 MOST_FOREIGN_COLUMNS = MOST_FOREIGN_ROWS = 1 << 25
 _LARGEST = 1e15
 _HOW_TO_SAVE = "save one with a row for each document, by scipy.sparse.save_npz or numpy.save"
 _STATE = "textcat"
 _ARRAY = "$array"
+_WRITTEN_AT_ONCE = 2 << 20
 
 
 def write_matrix(matrix: Csr, state: Mapping[str, Any], file: BinaryIO) -> None:
@@ -45,7 +47,9 @@ def write_matrix(matrix: Csr, state: Mapping[str, Any], file: BinaryIO) -> None:
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
                 array = np.require(array, requirements="C")
                 np.lib.format.write_array_header_1_0(entry, np.lib.format.header_data_from_array_1_0(array))
-                entry.write(array.reshape(-1).view(np.uint8).data)
+                content = array.reshape(-1).view(np.uint8).data
+                for start, stop in spans(len(content), _WRITTEN_AT_ONCE):
+                    entry.write(content[start:stop])
 
 
 def read_matrix(file: BinaryIO, name: str) -> Mapping[str, Any] | Csr:
@@ -133,7 +137,19 @@ def _checked_values(matrix: Any, name: str) -> Csr:
 
 
 class _Stream:
-    """Hides `seek` from zipfile, so that a file and a pipe get the same bytes."""
+    """Hides `seek` from zipfile, so that a file and a pipe get the same bytes.
+
+    A full slice of an array is written while zipfile takes the checksum of the next.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
-        self.write, self.flush = file.write, file.flush
+        self._file, self.flush = file, file.flush
+        self._finish: Callable[[], int] = int
+
+    def write(self, data: bytes | memoryview) -> int:
+        finish, self._finish = self._finish, int
+        finish()
+        if len(data) != _WRITTEN_AT_ONCE:
+            return self._file.write(data)
+        self._finish = alongside(lambda: self._file.write(data))
+        return len(data)

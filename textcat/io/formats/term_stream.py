@@ -29,18 +29,21 @@ def check_version(record: dict[str, Any], place: str) -> None:
 
 def term_lines(batch: Iterable[Document], recipe: Recipe, labelled: bool) -> bytes:
     """Spell documents as lines. `labelled` says that the corpus has labels, though some lack them."""
+    from textcat.io.formats.term_arrays import split_marked
+
     end = b'],"version":%d,"recipe":%s}\n' % (VERSION, orjson.dumps(recipe))
-    return b"".join(
-        b'{"id":%s,"labels":%s,%s"terms":[%s%s'
+    lines = [
+        b'{"id":%s,"labels":%s,%s"terms":[\1%s\1%s'
         % (
             orjson.dumps(id),
             orjson.dumps(named(labels)),
             _mark(labels, labelled) + _SAMPLED[mark_of(labels)],
-            orjson.dumps(text).replace(b" ", b'","') if text else b"",
+            orjson.dumps(text) if text else b"",
             end,
         )
         for id, labels, text, _ in batch
-    )
+    ]
+    return split_marked(lines)
 
 
 def _mark(labels: Labels, labelled: bool) -> bytes:
