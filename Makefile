@@ -1,4 +1,4 @@
-# Each target makes its own environment in $(VENV). `make PYTHON=python3.12 test` picks the interpreter.
+# Each target makes its own environment in $(VENV). `make PYTHON=python3.14 test` picks the interpreter.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin

@@ -16,7 +16,7 @@ class Contender:
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
 
-    def only_training(self) -> "Contender":
+    def only_training(self) -> Contender:
         """Of a contender that trains and predicts: time the first, and score by the second."""
         return replace(self, timed=self.timed[:1], after=self.timed[1:] + self.after)
 

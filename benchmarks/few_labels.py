@@ -1,4 +1,4 @@
-"""Test accuracy from ten labels a class, or from the classes' names alone, with the training split as the pool.
+"""Test accuracy from ten labels a class, or from class names alone, with the training split as the pool.
 
 python -m benchmarks.few_labels DIR [--encoder minilm] [--each N] [--only 20ng agnews]
 """

@@ -25,12 +25,12 @@ class Split(NamedTuple):
     labels: list[str]
 
     @staticmethod
-    def read(folder: Path, name: str) -> "Split":
+    def read(folder: Path, name: str) -> Split:
         path = folder / name if (folder / name).is_dir() else folder / f"{name}.jsonl"
         rows = list(formats.read(str(path), "latin-1"))
         return Split([text for _, text in rows], [labels[0] for labels, _ in rows])
 
-    def few(self) -> "Split":
+    def few(self) -> Split:
         return Split(*(each[:: len(each) // WARM_UP + 1] for each in self))
 
 

@@ -59,7 +59,7 @@ class Inputs:
     def _is_usual(self) -> bool:
         return self._size in ("usual", "large") and self._corpus not in (SAMPLE, CATALOGUE, *fortunes.FOLDERS)
 
-    def _usual(self, corpus: str) -> "Inputs":
+    def _usual(self, corpus: str) -> Inputs:
         return Inputs(self._data, self._scratch, corpus, "usual")
 
     def _published(self, part: str) -> Path:

@@ -7,9 +7,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 log = logging.getLogger("textcat")
 
@@ -24,7 +22,7 @@ def show_progress_bars(wanted: bool) -> None:
     _bars_wanted = wanted
 
 
-def progress(
+def progress[Item](
     items: Iterable[Item], unit: str, total: int | None = None, size: Callable[[Item], int] = lambda _: 1
 ) -> Iterator[Item]:
     """Pass `items` through, drawing a bar if bars are wanted and the work turns out to be long."""

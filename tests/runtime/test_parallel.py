@@ -1,10 +1,10 @@
 import os
 import signal
 import threading
+from functools import cached_property
 
 import pytest
 
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.parallel import parallel_map, workers
 
 

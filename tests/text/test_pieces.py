@@ -25,7 +25,9 @@ def test_a_piece_does_not_depend_on_those_before_it(earlier, own, memory):
     tokenize = PieceTokenizer(PLAIN, memory)
     tokenize(earlier)
     piece = tokenize(own)
-    assert list(dict.fromkeys(piece.words.take(piece.used).tolist())) == list(dict.fromkeys(" ".join(own).split()))
+    assert list(dict.fromkeys(piece.words.take(piece.used).tolist())) == list(
+        dict.fromkeys(" ".join(own).split())
+    )
     assert piece.spell_out() == own
 
 

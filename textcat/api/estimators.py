@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -37,7 +38,6 @@ from textcat.options.features import FeatureOptions
 from textcat.options.run import SeedOption
 from textcat.options.spec import Typed, build
 from textcat.options.text import TextOptions
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.parallel import parallel_map
 
 if TYPE_CHECKING:
@@ -197,14 +197,14 @@ class TextVectorizer(VectorizingParameters):
         return self
 
     @value_errors()
-    def fit_transform(self, X: Texts, y: Any = None) -> "csr_matrix":
+    def fit_transform(self, X: Texts, y: Any = None) -> csr_matrix:
         """Fit and transform, reading the texts once."""
         with running(typed := self._typed()):
             fitted = self._fit(X, y, typed)
             return fitted.space.rows(fitted.counts).to_csr().to_scipy()
 
     @value_errors()
-    def transform(self, X: Texts) -> "csr_matrix":
+    def transform(self, X: Texts) -> csr_matrix:
         """Give a row of float32 weights for each text."""
         self._require_fitted()
         space, opened = self._columns.space, open_texts(X)

@@ -61,7 +61,7 @@ def _marked(labels: list[Labels], why: Reasons) -> list[Labels]:
     if len(reasons) != len(labels) or not set(reasons) <= {"", *REASONS}:
         raise UsageError(f"why needs an item for each text: None, or one of {', '.join(REASONS)}")
     marks = (reason and ("random" if reason == RANDOM else "picked") for reason in reasons)
-    return list(map(marked, labels, marks))
+    return list(map(marked, labels, marks, strict=True))
 
 
 def _read_cells(given: Any, typed: Typed, missing: Any) -> Target:
@@ -136,7 +136,7 @@ class Classes:
     sparse: bool = False
 
     @staticmethod
-    def of(names: list[str], target: Target, described: Iterable[Any] = ()) -> "Classes":
+    def of(names: list[str], target: Target, described: Iterable[Any] = ()) -> Classes:
         """`described` are further labels of the caller's, which no document need have."""
         if target.matrix:
             if strangers := sorted(set(names).difference(target.values)):

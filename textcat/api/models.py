@@ -93,7 +93,7 @@ class Model:
         texts: Texts,
         labels: Any,
         *,
-        baseline: "Model | None" = None,
+        baseline: Model | None = None,
         why: Reasons | None = None,
         label_separator: str | None = None,
         exact_labels: bool = False,
@@ -108,7 +108,7 @@ class Model:
         typed = parse_options(options, _TESTING)
         texts, truths = read_texts(texts), read_target(labels, typed, why=why).labels
 
-        def answers_of(model: models.Model, name: str) -> "Evidence":
+        def answers_of(model: models.Model, name: str) -> Evidence:
             found = from_model(model, name, open_texts(texts, truths), with_texts=False)
             if baseline is not None:
                 refuse_training_documents(found, name)

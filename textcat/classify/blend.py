@@ -40,7 +40,7 @@ class Mix(NamedTuple):
     @staticmethod
     def fit(
         words: F32x2, vectors: F32x2 | None, truth: Csr, targets: Targets, options: ClassifierOptions
-    ) -> "Mix":
+    ) -> Mix:
         """Find the mix under which the `truth` of held-out documents is likeliest.
 
         Several labels are judged each by its own curve, since a softmax would ask them all for one score.
@@ -119,7 +119,7 @@ class Blend:
         }
 
     @staticmethod
-    def from_state(state: State, inner: Estimator, vector_width: int, classes: int) -> "Blend":
+    def from_state(state: State, inner: Estimator, vector_width: int, classes: int) -> Blend:
         words, vectors, share = (float(state[key]) for key in ("words", "vectors", "share"))
         require(np.isfinite([words, vectors, share]).all(), "its mix is out of range")
         ridge = KernelRidge.from_state(state["ridge"], vector_width, classes) if vector_width else None
@@ -129,7 +129,7 @@ class Blend:
 def _standardised(scores: F32x2, met: NDArray[np.bool_]) -> tuple[F32x2, float]:
     """Scores in units of their mean spread within a document, and the factor that gives this."""
     scores = np.where(met, scores, np.float32(0))
-    scores -= scores.sum(axis=1, keepdims=True) / met.sum(axis=1, keepdims=True, dtype=np.float32)
+    scores -= np.divide(scores.sum(axis=1, keepdims=True), met.sum(axis=1, keepdims=True, dtype=np.float32))
     scores *= met
     spread = float(np.sqrt(np.square(scores).mean(axis=1)).sum()) / max(1, len(scores))
     scale = 1 / spread if spread > 0 else 1.0

@@ -42,9 +42,9 @@ class Softmax:
         return Scores(decisions.values, odds / odds.sum(axis=1, keepdims=True), decisions.candidates)
 
     @staticmethod
-    def fit(held_out: Decisions, truth: Index) -> "Softmax":
+    def fit(held_out: Decisions, truth: Index) -> Softmax:
         scores, documents = held_out.values, np.arange(len(truth))
-        best = scores.argmax(axis=1)
+        best: Index = scores.argmax(axis=1)
         if held_out.candidates is None:
             usable = np.isfinite(scores[documents, truth])
         else:
@@ -64,7 +64,7 @@ class Softmax:
         return dict(vars(self))
 
     @staticmethod
-    def from_state(state: State, _classes: int) -> "Softmax":
+    def from_state(state: State, _classes: int) -> Softmax:
         require(
             0 < state["sharpness"] < np.inf and 0 <= state["damping"] < np.inf,
             "its calibration is out of range",
@@ -145,7 +145,7 @@ class Thresholds:
         return Scores(logits, _sigmoid(logits), decisions.candidates)
 
     @staticmethod
-    def fit(held_out: Decisions, members: Csr, sizes: I32) -> "Thresholds":
+    def fit(held_out: Decisions, members: Csr, sizes: I32) -> Thresholds:
         """`members` are the held-out documents' labels, and `sizes` count each label's documents."""
         scores, candidates = held_out
         first = max(0, scores.shape[1] - FITTED_LABELS)
@@ -177,7 +177,7 @@ class Thresholds:
         return dict(vars(self))
 
     @staticmethod
-    def from_state(state: State, classes: int) -> "Thresholds":
+    def from_state(state: State, classes: int) -> Thresholds:
         slopes, offsets = (array(state, key, np.float32, classes) for key in ("slopes", "offsets"))
         numbers = [float(state[key]) for key in ("bend", "knot", "lead", "threshold")]
         require(np.isfinite(numbers).all() and 0 < numbers[-1] <= 1, "its thresholds are out of range")

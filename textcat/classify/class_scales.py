@@ -26,7 +26,7 @@ class ClassScales(NamedTuple):
     """What each column's r^2 is multiplied by."""
 
     @staticmethod
-    def of(rows: Csr, strength: float, two_sided: bool) -> "ClassScales":
+    def of(rows: Csr, strength: float, two_sided: bool) -> ClassScales:
         """Measure the columns. Between two classes a rare term's ratio is mostly chance, and is shrunk."""
         energies = np.zeros(rows.width, np.float32)
         _add_squares(rows.indices, rows.data, energies)
@@ -34,7 +34,7 @@ class ClassScales(NamedTuple):
         if not two_sided:
             return ClassScales(rows, strength, 1, energies, np.ones_like(energies))
         rarity = 1 + np.log((1 + len(rows)) / (1 + rows.doc_freq).astype(np.float32))
-        return ClassScales(rows, strength, 4, energies, 1 / np.square(rarity))
+        return ClassScales(rows, strength, 4, energies, (1 / np.square(rarity)).astype(np.float32))
 
     def fill(self, members: Csr, cells: F32x2) -> None:
         """Set the right half of `cells`, which are zeros, to (1 - strength) + strength * r^2 / (r^2's mean).

@@ -51,7 +51,7 @@ class Classifier:
         }
 
     @staticmethod
-    def from_state(state: State, options: ClassifierOptions, width: int, vector_width: int) -> "Classifier":
+    def from_state(state: State, options: ClassifierOptions, width: int, vector_width: int) -> Classifier:
         """`width` counts the columns that the method reads, and `vector_width` those of an encoder."""
         classes = strings(state, "classes")
         estimator = options.method.load().from_state(state["decider"], options, width, len(classes))
@@ -86,7 +86,7 @@ class ColumnScaled:
 def column_scales(concentrations: NDArray[Any], doc_freq: Index, strength: float) -> F32:
     """Scales whose squares are (1 - strength) + strength * concentration^2 / (the mean of that)."""
     squares = np.square(concentrations)
-    mean = squares @ doc_freq / max(1, doc_freq.sum())
+    mean = squares @ doc_freq / max(1, int(doc_freq.sum()))
     return np.sqrt(1 - strength + strength * (squares / mean if mean else squares + 1)).astype(np.float32)
 
 

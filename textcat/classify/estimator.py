@@ -23,7 +23,7 @@ class Training(NamedTuple):
     many_classes: bool = False
     """The model must keep sparse weights, and score only each document's candidates."""
 
-    def finish(self, model: SparseLinear) -> "Estimator":
+    def finish(self, model: SparseLinear) -> Estimator:
         return model if self.many_classes else model.dense()
 
 

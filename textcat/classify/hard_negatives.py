@@ -63,7 +63,7 @@ class _Scales(NamedTuple):
     absent_variance: float
 
     @staticmethod
-    def of(matrix: Csr, strength: float) -> "_Scales":
+    def of(matrix: Csr, strength: float) -> _Scales:
         common = ClassScales.of(matrix, strength, two_sided=False)
         absent = -np.log1p(matrix.doc_freq / common.smoothing).astype(np.float32)
         mean = float(absent @ common.energies)

@@ -8,7 +8,7 @@ model holds no document's own vector.
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,6 @@ from textcat.data.rows import Rows, unit_rows
 from textcat.data.sparse import ROWS_PER_TASK, Csr
 from textcat.data.state import State, array
 from textcat.numeric.groups import members_of, nearest_centre
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F32x2
 from textcat.runtime.parallel import parallel_map, run_all, spans
 
@@ -40,7 +39,7 @@ class KernelRidge:
     bias: F32
 
     @staticmethod
-    def fit(vectors: F32x2, targets: Targets, seed: int) -> "KernelRidge":
+    def fit(vectors: F32x2, targets: Targets, seed: int) -> KernelRidge:
         """Fit the classes. If they have only a name and a description each, score by the cosine to those."""
         landmarks, members = _landmarks(vectors, targets, seed), targets.members
         if targets.sizes.max() <= 2:
@@ -73,7 +72,7 @@ class KernelRidge:
         return {"landmarks": self.landmarks, "weights": self.weights, "bias": self.bias}
 
     @staticmethod
-    def from_state(state: State, width: int, classes: int) -> "KernelRidge":
+    def from_state(state: State, width: int, classes: int) -> KernelRidge:
         landmarks = array(state, "landmarks", np.float32, None, width)
         weights = array(state, "weights", np.float32, len(landmarks) + width, classes)
         return KernelRidge(landmarks, weights, array(state, "bias", np.float32, classes))

@@ -150,7 +150,7 @@ class KernelMachine:
     ids: list[str]
 
     @staticmethod
-    def fit(training: Training, options: ClassifierOptions, seed: int) -> "KernelMachine":
+    def fit(training: Training, options: ClassifierOptions, seed: int) -> KernelMachine:
         rows, targets, ids, _ = training
         if len(rows) > MOST_DOCUMENTS:
             raise InputError(
@@ -196,7 +196,7 @@ class KernelMachine:
         }
 
     @staticmethod
-    def from_state(state: State, options: ClassifierOptions, width: int, classes: int) -> "KernelMachine":
+    def from_state(state: State, options: ClassifierOptions, width: int, classes: int) -> KernelMachine:
         require(
             isinstance(state["gamma"], float) and 0 < state["gamma"] < np.inf, "its gamma is out of range"
         )

@@ -5,6 +5,7 @@ first wins, as in scikit-learn.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from textcat.data.state import State, array, csr_state, read_csr, read_rows, req
 from textcat.numeric.neighbors.search import Search
 from textcat.numeric.sparse_products import highest_in_rows, product, stack
 from textcat.options.classifier import ClassifierOptions
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F32x2, I32x2
 
 _PRIOR = 1e-3

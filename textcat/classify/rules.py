@@ -12,10 +12,10 @@ import string
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, NoReturn
 
 from textcat.errors import InputError
-from textcat.runtime.lazy import cached_property
 
 
 class Subject:

@@ -102,7 +102,7 @@ class Run:
             raise NoArgsIsHelpError(click.get_current_context())
         return self.source_of(*self.paths)
 
-    def source_for(self, recipe: "Recipe | None") -> Source:
+    def source_for(self, recipe: Recipe | None) -> Source:
         """INPUT, to be read from the text columns that `recipe` was made from."""
         return replace(self.source, remembered_texts=recipe.text_columns if recipe else ())
 
@@ -120,8 +120,8 @@ class Run:
         check_outputs([main, *others], [*(self.paths or ["-"]), *self._option_files, *also_read])
 
     def open_for_answers(
-        self, recipe: "Recipe | None" = None, *, origins: bool, compares: bool = False
-    ) -> "Documents | MatrixInput":
+        self, recipe: Recipe | None = None, *, origins: bool, compares: bool = False
+    ) -> Documents | MatrixInput:
         """Open INPUT. `origins` are what --keep-columns and --copy-to need."""
         from textcat.io.read.reader import MatrixInput, open_input
 

@@ -104,7 +104,7 @@ def evaluate(
     enforce(figures, gates.floors)
 
 
-def _drift(run: Run, model: "Model", path: str, gates: GateOptions, to: "Outputs") -> None:
+def _drift(run: Run, model: Model, path: str, gates: GateOptions, to: Outputs) -> None:
     from textcat.cli.evaluation_files import write_drift
     from textcat.evaluation.gates import enforce
     from textcat.tasks.drift import examine

@@ -55,7 +55,7 @@ def write_evaluation(evidence: Evidence, figures: Figures, model: Model | None, 
     _write_all(figures, forms, to)
 
 
-def write_drift(drift: "Drift", to: Outputs) -> None:
+def write_drift(drift: Drift, to: Outputs) -> None:
     from textcat.report.drift import drift_page, drift_sheet, drift_text
 
     forms = Forms(partial(drift_text, drift), partial(drift_sheet, drift), partial(drift_page, drift))

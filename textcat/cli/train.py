@@ -74,7 +74,7 @@ def train(run: Run, output: str, rules: str | None) -> None:
         _show_card(model)
 
 
-def _show_card(model: "Model") -> None:
+def _show_card(model: Model) -> None:
     from textcat.report.card import held_out_lines
     from textcat.tasks.inspect import card_of
 

@@ -34,7 +34,7 @@ class Assigner:
 
         return np.concatenate(list(parallel_map(best, spans(len(rows), 2 * ROWS_PER_TASK))))
 
-    def take(self, clusters: Index) -> "Assigner":
+    def take(self, clusters: Index) -> Assigner:
         arrays = (each.take(clusters, axis=-1) for each in vars(self.linear).values())
         return Assigner(self.columns, Linear(*arrays))
 
@@ -42,7 +42,7 @@ class Assigner:
         return {"columns": self.columns, **self.linear.state()}
 
     @staticmethod
-    def from_state(state: State, like: Rows) -> "Assigner":
+    def from_state(state: State, like: Rows) -> Assigner:
         """`like` has a row for each cluster, and the columns of a document."""
         columns = array(state, "columns", np.int32, None)
         require(

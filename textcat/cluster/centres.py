@@ -1,6 +1,7 @@
 """Saved clusters, which score new documents as a classifier does."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from textcat.data.scores import Reason, Scores
 from textcat.data.sparse import Index
 from textcat.data.state import State, read_rows, require, rows_state
 from textcat.numeric.neighbors.products import Products
-from textcat.runtime.lazy import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Centres:
         }
 
     @staticmethod
-    def from_state(state: State, width: int) -> "Centres":
+    def from_state(state: State, width: int) -> Centres:
         centres, summary = read_rows(state["centres"], width), Summary.from_state(state["summary"])
         require(len(centres) == len(summary.clusters) > 0, "its summary does not match its clusters")
         name = state.get("dense_name")

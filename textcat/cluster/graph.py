@@ -74,7 +74,7 @@ class Neighborhoods:
     neighbors: Neighbors
 
     @staticmethod
-    def of(rows: Rows, documents: Index, seed: int) -> "Neighborhoods":
+    def of(rows: Rows, documents: Index, seed: int) -> Neighborhoods:
         count = max(1, min(MOST_NEIGHBORS, len(documents) - 1))
         return Neighborhoods(documents, neighbor_graph(rows.take(documents), count, seed))
 

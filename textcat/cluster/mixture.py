@@ -33,7 +33,7 @@ class Mixture:
     floor: F32
 
     @staticmethod
-    def of(amounts: Csr) -> "Mixture":
+    def of(amounts: Csr) -> Mixture:
         words = amounts.scale_rows(reciprocal(amounts.reduce_rows(amounts.data)))
         totals = np.bincount(words.indices, words.data, words.width)
         floor = SMOOTHING * totals / amounts.doc_freq.clip(1)

@@ -61,7 +61,7 @@ class Summary:
         return asdict(self)
 
     @staticmethod
-    def from_state(state: State) -> "Summary":
+    def from_state(state: State) -> Summary:
         silhouette = state["silhouette"]
         return Summary(
             str(state["method"]),

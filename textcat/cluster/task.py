@@ -4,6 +4,7 @@ Each method's file has `fit(task, k)`, which returns an `Assigner` or, lacking o
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from textcat.data.rows import Rows
 from textcat.data.sparse import Index
 from textcat.numeric.duplicates import identical_rows
 from textcat.options.cluster import ClusterOptions
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32
 
 GRAPH_DOCUMENTS = 10_000

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -12,7 +13,6 @@ from textcat.data.ragged import Ragged
 from textcat.data.sparse import Csr, Index, merge, offsets, renumbering
 from textcat.data.vectors import Vectors
 from textcat.data.vocabulary import Vocabulary
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import I32
 
 
@@ -28,7 +28,7 @@ class Targets:
     """Whether there are documents that no label fits."""
 
     @staticmethod
-    def of(labels: Sequence[Labels]) -> "Targets":
+    def of(labels: Sequence[Labels]) -> Targets:
         some_have_none = NO_LABEL in labels
         labels = list(map(named, labels)) if some_have_none else labels
         flat = list(chain.from_iterable(labels))
@@ -90,7 +90,7 @@ class Counts:
         return self.matrix.reduce_rows(words).astype(np.int32)
 
     @staticmethod
-    def stack(parts: Sequence["Counts"]) -> "Counts":
+    def stack(parts: Sequence[Counts]) -> Counts:
         """Batches in one vocabulary, one after the other."""
         width = parts[0].matrix.width
         orders = [part.order for part in parts if part.order is not None]
@@ -108,7 +108,7 @@ class Counts:
             np.concatenate(lengths) if len(lengths) == len(parts) else None,
         )
 
-    def take(self, rows: Index) -> "Counts":
+    def take(self, rows: Index) -> Counts:
         numbers = np.arange(len(self))[rows].tolist()
         return Counts(
             self.matrix.take(rows),
@@ -120,7 +120,7 @@ class Counts:
             None if self.lengths is None else self.lengths[rows],
         )
 
-    def keep(self, columns: Index, vocabulary: Vocabulary | None = None) -> "Counts":
+    def keep(self, columns: Index, vocabulary: Vocabulary | None = None) -> Counts:
         """Only the given columns, which are in rising order. Pass their vocabulary if it is at hand."""
         if len(columns) == self.matrix.width:
             return self

@@ -4,9 +4,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-Item = TypeVar("Item")
 Labels = tuple[str, ...]
 """Empty for a document that nobody has labelled."""
 NO_LABEL: Labels = ("",)
@@ -55,7 +54,7 @@ class Unreadable(str):
     cause: str
 
     @staticmethod
-    def because(cause: str) -> "Unreadable":
+    def because(cause: str) -> Unreadable:
         text = Unreadable()
         text.cause = cause
         return text
@@ -90,7 +89,7 @@ def batched(groups: Iterable[list[Document]], *, live: bool = False) -> Iterator
         yield held
 
 
-def pieces(items: list[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+def pieces[Item](items: list[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
     """Cut a list into consecutive pieces, each ending with the item that brings its size to `most`."""
     ends, start = list(accumulate(map(size, items), initial=0)), 0
     while start < len(items):

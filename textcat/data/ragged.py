@@ -26,15 +26,15 @@ class Ragged:
         return self.indptr[1:] - self.indptr[:-1]
 
     @staticmethod
-    def stack(parts: Sequence["Ragged"]) -> "Ragged":
+    def stack(parts: Sequence[Ragged]) -> Ragged:
         lengths = np.concatenate([part.lengths() for part in parts])
         return Ragged(offsets(lengths), np.concatenate([part.values for part in parts]))
 
-    def take(self, rows: Index) -> "Ragged":
+    def take(self, rows: Index) -> Ragged:
         rows = np.arange(len(self), dtype=np.int32)[rows]
         return Ragged(np.arange(len(rows) + 1), rows).expand(self)
 
-    def expand(self, table: "Ragged", size: int = 0) -> "Ragged":
+    def expand(self, table: Ragged, size: int = 0) -> Ragged:
         """Replace each value by that row of `table`. Knowing the result's `size` saves a pass."""
         indptr, size = np.empty_like(self.indptr), size or len(self.values) * 9 // 8
         while True:

@@ -59,7 +59,7 @@ class Recipe:
                     "drop the option, or start again from the raw text"
                 )
 
-    def check_input(self, made: "Recipe", name: str, like: str) -> None:
+    def check_input(self, made: Recipe, name: str, like: str) -> None:
         """Refuse the input `name`, made by `made`, unless its stages ran as they did for the file `like`."""
         ours = self.settings()
         for declared, value in made.settings().items():
@@ -76,7 +76,7 @@ class Recipe:
                 "make both again from the raw text"
             )
 
-    def up_to(self, stage: str) -> "Recipe":
+    def up_to(self, stage: str) -> Recipe:
         later = list(_STAGES)[list(_STAGES).index(stage) + 1 :]
         cleared: dict[str, Any] = dict.fromkeys(later)
         return replace(self, **cleared)
@@ -99,7 +99,7 @@ class Recipe:
         return state
 
     @staticmethod
-    def from_state(state: Mapping[str, Any], name: str) -> "Recipe":
+    def from_state(state: Mapping[str, Any], name: str) -> Recipe:
         try:
             stages = {stage: _read_stage(stage, state.get(stage)) for stage in _STAGES}
             return Recipe(

@@ -23,7 +23,7 @@ class Rows:
         return len(self.dense)
 
     @staticmethod
-    def of(part: Csr | NDArray[Any]) -> "Rows":
+    def of(part: Csr | NDArray[Any]) -> Rows:
         if isinstance(part, Csr):
             return Rows(part, np.empty((len(part), 0), np.float32))
         return Rows(Csr.empty(len(part)), np.ascontiguousarray(part, np.float32))
@@ -32,20 +32,20 @@ class Rows:
     def width(self) -> int:
         return self.sparse.width + self.dense.shape[1]
 
-    def span(self, start: int, stop: int) -> "Rows":
+    def span(self, start: int, stop: int) -> Rows:
         return Rows(self.sparse.span(start, stop), self.dense[start:stop])
 
-    def take(self, rows: Index) -> "Rows":
+    def take(self, rows: Index) -> Rows:
         return Rows(self.sparse.take(rows), self.dense[rows])
 
     def squares(self) -> F32:
         """Each row's squared length."""
         return self.sparse.reduce_rows(np.square(self.sparse.data)) + np.square(self.dense).sum(axis=1)
 
-    def scale_rows(self, factors: NDArray[Any]) -> "Rows":
+    def scale_rows(self, factors: NDArray[Any]) -> Rows:
         return Rows(self.sparse.scale_rows(factors), self.dense * factors.astype(np.float32)[:, None])
 
-    def unit(self) -> "Rows":
+    def unit(self) -> Rows:
         """Rows of length 1; an empty row stays zero."""
         return self.scale_rows(reciprocal(np.sqrt(self.squares())))
 

@@ -24,11 +24,11 @@ class Decisions(NamedTuple):
     candidates: I32x2 | None = None
 
     @staticmethod
-    def of(scores: "F32x2 | Decisions") -> "Decisions":
+    def of(scores: F32x2 | Decisions) -> Decisions:
         return scores if isinstance(scores, Decisions) else Decisions(scores)
 
     @staticmethod
-    def among(best: Csr) -> "Decisions":
+    def among(best: Csr) -> Decisions:
         """Take documents by classes, with as many candidates in each row as a document may have."""
         shape = len(best), min(best.width, MOST_CANDIDATES)
         return Decisions(best.data.reshape(shape), best.indices.reshape(shape))
@@ -78,11 +78,11 @@ class Scores(NamedTuple):
         own = membership_table(members, self.candidates)
         return np.square(self.shown - own).sum(axis=1, dtype=np.float64) + members.lengths() - own.sum(axis=1)
 
-    def scaled(self, factors: NDArray[Any]) -> "Scores":
+    def scaled(self, factors: NDArray[Any]) -> Scores:
         """Multiply each document's shown scores by its factor."""
         return self._replace(shown=self.shown * factors.astype(np.float32)[:, None])
 
-    def only(self, known: NDArray[np.bool_]) -> "Scores":
+    def only(self, known: NDArray[np.bool_]) -> Scores:
         """Show 0 for the documents that are not `known`."""
         return self._replace(shown=np.where(known[:, None], self.shown, np.float32(0)))
 

@@ -39,11 +39,11 @@ class Csr:
         return len(self.indptr) - 1
 
     @staticmethod
-    def empty(rows: int, width: int = 0) -> "Csr":
+    def empty(rows: int, width: int = 0) -> Csr:
         return Csr(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32), width)
 
     @staticmethod
-    def checked(indptr: Index, indices: Index, data: NDArray[Any], width: int) -> "Csr":
+    def checked(indptr: Index, indices: Index, data: NDArray[Any], width: int) -> Csr:
         """Arrays from outside, made safe for kernels."""
         if not (
             indptr.ndim == indices.ndim == data.ndim == 1
@@ -62,7 +62,7 @@ class Csr:
         return Csr(indptr, indices, data, int(width))  # type: ignore[arg-type]
 
     @staticmethod
-    def from_scipy(matrix: Any) -> "Csr":
+    def from_scipy(matrix: Any) -> Csr:
         matrix = matrix.tocsr()
         return Csr.checked(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
 
@@ -84,7 +84,7 @@ class Csr:
         """The row of each stored value."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths())
 
-    def with_data(self, data: NDArray[Any]) -> "Csr":
+    def with_data(self, data: NDArray[Any]) -> Csr:
         return Csr(self.indptr, self.indices, data.astype(np.float32, copy=False), self.width, self._memo)
 
     def reduce_rows(self, values: NDArray[Any], how: np.ufunc = np.add) -> NDArray[Any]:
@@ -93,7 +93,7 @@ class Csr:
         totals[filled] = how.reduceat(values, self.indptr[:-1][filled])
         return totals
 
-    def scale_rows(self, factors: NDArray[Any]) -> "Csr":
+    def scale_rows(self, factors: NDArray[Any]) -> Csr:
         return self.with_data(self.data * np.repeat(factors.astype(np.float32), self.lengths()))
 
     @property
@@ -105,12 +105,12 @@ class Csr:
             self._memo["doc_freq"] = counts
         return self._memo["doc_freq"]
 
-    def with_doc_freq(self, doc_freq: I32) -> "Csr":
+    def with_doc_freq(self, doc_freq: I32) -> Csr:
         """This matrix, spared the counting of its `doc_freq`."""
         self._memo["doc_freq"] = doc_freq
         return self
 
-    def span(self, start: int, stop: int) -> "Csr":
+    def span(self, start: int, stop: int) -> Csr:
         """Consecutive rows, sharing this matrix's memory."""
         indptr = self.indptr[start : stop + 1]
         low, high = indptr[0], indptr[-1]
@@ -120,21 +120,21 @@ class Csr:
         """Spans of rows that each hold enough values to be worth a thread."""
         return spans(len(self), max(1, _VALUES_PER_TASK * len(self) // max(1, len(self.data))))
 
-    def take(self, rows: Index) -> "Csr":
+    def take(self, rows: Index) -> Csr:
         rows = np.arange(len(self))[rows]
         indptr = offsets(self.lengths()[rows])
         taken = Csr(indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32), self.width)
         _take(self.indptr, self.indices, self.data, rows, taken.indices, taken.data)
         return taken
 
-    def keep(self, columns: Index) -> "Csr":
+    def keep(self, columns: Index) -> Csr:
         """Only the given, distinct columns, numbered in that order."""
         kept = merge(
             [[self.span(*span)] for span in self.tasks()], [renumbering(columns, self.width)], len(columns)
         )
         return kept.with_doc_freq(self.doc_freq[columns]) if "doc_freq" in self._memo else kept
 
-    def transpose(self) -> "Csr":
+    def transpose(self) -> Csr:
         """The columns as rows, each in rising order."""
         indptr = offsets(self.doc_freq)
         flipped = Csr(indptr, np.empty_like(self.indices), np.empty_like(self.data), len(self))

@@ -16,7 +16,7 @@ class EncoderId(NamedTuple):
     """SHA-256 of all that decides a vector: the weights, the tokenizer and the settings."""
 
     @staticmethod
-    def from_state(state: State) -> "EncoderId":
+    def from_state(state: State) -> EncoderId:
         found = EncoderId(*(state[field] for field in EncoderId._fields))
         require(all(isinstance(value, str) for value in found), "its encoder is not named in text")
         return found

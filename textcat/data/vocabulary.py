@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -10,7 +11,6 @@ import numpy as np
 from textcat.data.sparse import Index, offsets, renumbering
 from textcat.data.state import State, array, require
 from textcat.options.features import LONGEST_PHRASE
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import I64, U8, I32x2, kernel
 
 NEWLINE, SPACE = 10, 32
@@ -26,11 +26,11 @@ class Strings:
     """Where each string starts, and where the last ends."""
 
     @staticmethod
-    def of(strings: Iterable[str]) -> "Strings":
+    def of(strings: Iterable[str]) -> Strings:
         return Strings.of_blob(np.frombuffer("\n".join([*strings, ""]).encode(), np.uint8))
 
     @staticmethod
-    def of_blob(blob: U8) -> "Strings":
+    def of_blob(blob: U8) -> Strings:
         return Strings(blob, np.concatenate([[0], np.flatnonzero(blob == NEWLINE) + 1]))
 
     def __len__(self) -> int:
@@ -45,7 +45,7 @@ class Strings:
     def tolist(self) -> list[str]:
         return self.text().split("\n")[:-1]
 
-    def take(self, numbers: Index) -> "Strings":
+    def take(self, numbers: Index) -> Strings:
         if len(numbers) == len(self) and (numbers[1:] > numbers[:-1]).all():
             return self
         sources = self.starts[numbers]
@@ -76,12 +76,12 @@ class Vocabulary:
     shapes: Strings
 
     @staticmethod
-    def of_words(words: Strings) -> "Vocabulary":
+    def of_words(words: Strings) -> Vocabulary:
         phrases, pairs = np.empty((0, 1), np.int32), np.empty((0, 2), np.int32)
         return Vocabulary(words, len(words), phrases, pairs, Strings.of([]), Strings.of([]))
 
     @cached_property
-    def bounds(self) -> "Bounds":
+    def bounds(self) -> Bounds:
         sizes = len(self.phrases), len(self.pairs), len(self.grams), len(self.shapes)
         return Bounds(*accumulate([self.word_columns, *sizes]))
 
@@ -104,7 +104,7 @@ class Vocabulary:
     def terms(self) -> list[str]:
         return [self.term(column) for column in range(len(self))]
 
-    def keep(self, columns: Index) -> "Vocabulary":
+    def keep(self, columns: Index) -> Vocabulary:
         """Only the given columns, which are in rising order."""
         bounds = self.bounds
         words, phrases, pairs, grams, shapes = np.split(columns, np.searchsorted(columns, bounds[:-1]))
@@ -124,7 +124,7 @@ class Vocabulary:
             self.shapes.take(shapes - bounds.first_shape),
         )
 
-    def same_as(self, other: "Vocabulary") -> bool:
+    def same_as(self, other: Vocabulary) -> bool:
         ours, theirs = self.state(), other.state()
         return all(np.array_equal(ours[key], theirs[key]) for key in ours)
 
@@ -139,7 +139,7 @@ class Vocabulary:
         }
 
     @staticmethod
-    def from_state(state: State) -> "Vocabulary":
+    def from_state(state: State) -> Vocabulary:
         state = {"shapes": np.empty(0, np.uint8), **state}  # older files have none
         words, grams, shapes = (
             Strings.of_blob(array(state, key, np.uint8, None)) for key in ("words", "grams", "shapes")

@@ -28,7 +28,7 @@ class Row:
     seconds: float
 
     @staticmethod
-    def of(choice: Choice, evidence: Evidence, folds: list[Fold], metric: str, seconds: float) -> "Row":
+    def of(choice: Choice, evidence: Evidence, folds: list[Fold], metric: str, seconds: float) -> Row:
         """Score `evidence`, which holds the answers fold after fold."""
         ends = offsets(np.array([len(fold.test) for fold in folds]))
         parts = [evidence.take(np.arange(*span)) for span in pairwise(ends)]
@@ -58,7 +58,7 @@ class Row:
             "per_fold": {name: each.tolist() for name, each in self.scores.items()},
         }
 
-    def differences(self, other: "Row") -> list[Floats]:
+    def differences(self, other: Row) -> list[Floats]:
         """Share out each fold's lead over the other row among its documents."""
         found = []
         for ours, theirs in zip(self.by_document, other.by_document, strict=True):

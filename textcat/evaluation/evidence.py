@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, compress
 from typing import Any
 
@@ -23,7 +24,6 @@ from textcat.model.models import ClassifierModel, ClusterModel, Model
 from textcat.model.predict import predict
 from textcat.notices import log, plural, some
 from textcat.options.run import AnswerOptions
-from textcat.runtime.lazy import cached_property
 
 _GIVE_TRUTH = "give labelled documents, --labels FILE or --truth INPUT"
 
@@ -81,7 +81,7 @@ class Evidence:
         means = {name: float(values.mean()) for name, values in self.per_document.items()}
         return overall_scores(self.outcomes) | means
 
-    def take(self, rows: NDArray[Any]) -> "Evidence":
+    def take(self, rows: NDArray[Any]) -> Evidence:
         numbers = rows.tolist()
         changes: dict[str, Any] = {
             name: [value[n] for n in numbers] for name, value in vars(self).items() if isinstance(value, list)

@@ -39,7 +39,7 @@ class Plan(NamedTuple):
     """Whether the folds calibrate each other, which spares each of them a second fit."""
 
     @staticmethod
-    def of(counts: Counts, seed: int, *, by_time: bool) -> "Plan":
+    def of(counts: Counts, seed: int, *, by_time: bool) -> Plan:
         targets = counts.targets
         room = len(counts) * len(targets.classes) <= MOST_SCORES and len(targets.classes) <= MANY_CLASSES
         return Plan(targets.classes, seed, room, room and not targets.multilabel and not by_time)
@@ -57,7 +57,7 @@ class Tested(NamedTuple):
     """Instead, while they wait for `calibrate_together`: uncalibrated, and -inf for a class not met."""
 
     @staticmethod
-    def constant(labels: Labels, count: int, plan: Plan, seconds: float = 0.0) -> "Tested":
+    def constant(labels: Labels, count: int, plan: Plan, seconds: float = 0.0) -> Tested:
         """The same answer for every document, with a score of 0."""
         scores = np.zeros((count, len(plan.classes)), np.float32) if plan.keeps_scores else None
         return Tested(Answers([labels] * count, [(0.0,)] * count), [labels] * count, seconds, scores)

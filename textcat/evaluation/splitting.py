@@ -30,7 +30,7 @@ class Constraints(NamedTuple):
     """The rank of its time."""
 
     @staticmethod
-    def of(documents: Sequence[Document], name: str, columns: SplitColumns) -> "Constraints":
+    def of(documents: Sequence[Document], name: str, columns: SplitColumns) -> Constraints:
         """Read the columns, from documents that were opened with origins."""
         groups, times, ids = None, None, [document.id for document in documents]
         if columns.group_column is not None:
@@ -41,7 +41,7 @@ class Constraints(NamedTuple):
             times = rank_times(cells, ids, f"{name}, --time-column {columns.time_column}")
         return Constraints(groups, times)
 
-    def padded(self, count: int) -> "Constraints":
+    def padded(self, count: int) -> Constraints:
         """For `count` documents, of which the added ones are groups of their own, and the earliest."""
         groups, times = self
         return Constraints(
@@ -165,7 +165,8 @@ def _testing_only(fold: Fold, tested: Index, copies: Index) -> Fold:
 def _units(groups: Index, copies: Index) -> Index:
     """Join the groups that share a near-copy, unless stock phrases would make one group of most of them."""
     joined = join(copies, np.arange(len(groups)), groups)
-    return joined if np.bincount(joined).max() <= max(len(groups) / 2, np.bincount(groups).max()) else groups
+    largest = max(len(groups) / 2, int(np.bincount(groups).max()))
+    return joined if np.bincount(joined).max() <= largest else groups
 
 
 def _without_leaks(folds: list[Fold], groups: Index, ids: list[str], name: str, what: str) -> list[Fold]:

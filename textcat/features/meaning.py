@@ -24,7 +24,7 @@ class Meaning:
     """The words' share of a row's squared length. A classifier finds its own mix."""
 
     @staticmethod
-    def fit(counts: Counts) -> "Meaning":
+    def fit(counts: Counts) -> Meaning:
         assert counts.vectors is not None
         length = float(counts.matrix.doc_freq[: counts.vocabulary.word_columns].sum()) / len(counts)
         return Meaning(
@@ -44,7 +44,7 @@ class Meaning:
         return {"encoder": self.encoder._asdict(), "width": self.width, "word_share": self.word_share}
 
     @staticmethod
-    def from_state(state: State) -> "Meaning":
+    def from_state(state: State) -> Meaning:
         require(
             state["width"] > 0 and 0 <= state["word_share"] <= 1, "its encoder's columns are out of range"
         )

@@ -27,7 +27,7 @@ class Projection:
     method: Representation
 
     @staticmethod
-    def fit(counts: Counts, weighted: Csr, weights: F32, options: FeatureOptions, seed: int) -> "Projection":
+    def fit(counts: Counts, weighted: Csr, weights: F32, options: FeatureOptions, seed: int) -> Projection:
         basis = _choose_basis(counts, weighted, options)
         terms = counts.vocabulary.keep(basis)
         bag = _narrow(counts, weighted, basis, terms, options)
@@ -35,7 +35,7 @@ class Projection:
         return Projection(options, counts.vocabulary, basis, terms, method)
 
     @staticmethod
-    def from_state(state: State, options: FeatureOptions, vocabulary: Vocabulary) -> "Projection":
+    def from_state(state: State, options: FeatureOptions, vocabulary: Vocabulary) -> Projection:
         basis = read_columns(state, "basis", vocabulary)
         terms = vocabulary.keep(basis)
         method = options.method.load().from_state(state["method"], options, terms)

@@ -66,7 +66,7 @@ class Space:
         }
 
     @staticmethod
-    def from_state(state: State, options: FeatureOptions) -> "Space":
+    def from_state(state: State, options: FeatureOptions) -> Space:
         vocabulary = Vocabulary.from_state(state["vocabulary"])
         weights = array(state, "weights", np.float32, len(vocabulary))
         projection = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -9,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textcat.data.document import Labels
-from textcat.runtime.lazy import cached_property
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -37,7 +37,7 @@ class Outcomes:
     given: LabelList
 
     @staticmethod
-    def of(truths: Sequence[Labels], answers: Sequence[Labels]) -> "Outcomes":
+    def of(truths: Sequence[Labels], answers: Sequence[Labels]) -> Outcomes:
         """No document repeats a label. Answers are best first, and empty for an abstention."""
         classes = sorted({*chain.from_iterable(truths), *chain.from_iterable(answers)})
         number = {name: n for n, name in enumerate(classes)}
@@ -95,13 +95,13 @@ class Contingency(NamedTuple):
     support: Integers
 
     @staticmethod
-    def of(outcomes: Outcomes) -> "Contingency":
+    def of(outcomes: Outcomes) -> Contingency:
         given, count = outcomes.given, outcomes.per_class
         return Contingency(
             count(given.classes[given.shared]), count(given.classes), count(outcomes.truth.classes)
         )
 
-    def summed(self) -> "Contingency":
+    def summed(self) -> Contingency:
         return Contingency(*(column.sum(keepdims=True) for column in self))
 
     def scores(self) -> dict[str, Floats]:
@@ -125,7 +125,7 @@ class Pairs(NamedTuple):
     counts: Integers
 
     @staticmethod
-    def of(rows: Integers, columns: Integers) -> "Pairs":
+    def of(rows: Integers, columns: Integers) -> Pairs:
         width = int(columns.max(initial=0)) + 1
         keys, counts = np.unique(rows * width + columns, return_counts=True)
         return Pairs(keys // width, keys % width, counts)

@@ -74,7 +74,7 @@ def document_differences(one: Outcomes, other: Outcomes, metric: str) -> Floats:
         hits, given, support = (np.bincount(place, column, width) for column in Contingency.of(side))
         return per_hit * hits, (per_given * given + per_support * support).clip(1)
 
-    (x, y), (other_x, other_y) = map(totals, sides, places)
+    (x, y), (other_x, other_y) = map(totals, sides, places, strict=True)
     scale = one.documents / (2 * y * other_y * width)
     gain, cost = per_hit * (y + other_y) * scale, per_given * (x + other_x) * scale
 

@@ -43,11 +43,11 @@ class HeldOut(NamedTuple):
     """In those bins."""
 
     @staticmethod
-    def of(truths: Sequence[Labels], answers: Answers, *, multilabel: bool) -> "HeldOut":
+    def of(truths: Sequence[Labels], answers: Answers, *, multilabel: bool) -> HeldOut:
         outcomes = Outcomes.of(truths, answers.labels)
         scores, table, best = overall_scores(outcomes), Contingency.of(outcomes), answers.best_scores()
         f1 = table.scores()["f1"]
-        judged = (f1 < 1) & (table.support >= min(FEWEST_IN_CLASS, table.support.max(initial=0)))
+        judged = (f1 < 1) & (table.support >= min(FEWEST_IN_CLASS, int(table.support.max(initial=0))))
         weakest = [n for n in np.lexsort((-table.support, f1)).tolist() if judged[n]][:WEAKEST]
         given = np.fromiter(chain.from_iterable(compress(answers.scores, answers.labels)), np.float64)
         curve = precision_curve(outcomes, given, least_shown(answers.scores) if multilabel else None)
@@ -81,7 +81,7 @@ class HeldOut(NamedTuple):
         }
 
     @staticmethod
-    def from_state(state: State) -> "HeldOut":
+    def from_state(state: State) -> HeldOut:
         means = array(state, "mean_scores", np.float32, None)
         advice = [state["automation"][key] for key in Advice._fields]
         require(len(means) and {*map(type, advice)} <= {int, float, type(None)}, "its card is out of range")
@@ -134,7 +134,7 @@ class Card:
         return vars(self) | {"held_out": self.held_out and self.held_out.state()}
 
     @staticmethod
-    def from_state(state: State, classes: int) -> "Card":
+    def from_state(state: State, classes: int) -> Card:
         return Card(
             *(str(state["textcat_version"]), int(state["documents"]), int(state["machine_labelled"])),
             array(state, "class_sizes", np.int32, classes),

@@ -92,7 +92,9 @@ def corpus_like(
         recipe.check_input(Recipe.from_state(documents.recipe, documents.name), documents.name, like)
     batches = _batches(documents, streaming)
     batches = batches if may_be_empty else _some(batches, documents.name)
-    return Corpus(documents.name, recipe.up_to("text"), documents.recipe is None, batches, live=documents.live)
+    return Corpus(
+        documents.name, recipe.up_to("text"), documents.recipe is None, batches, live=documents.live
+    )
 
 
 def preprocess(corpus: Corpus) -> Iterator[list[Document]]:
@@ -104,7 +106,7 @@ def preprocess(corpus: Corpus) -> Iterator[list[Document]]:
         texts = [document.text for document in batch]
         terms = tokenize(texts).spell_out()
         if keeps_shapes:
-            terms = list(map(with_shape, terms, shapes(texts, options).tolist()))
+            terms = list(map(with_shape, terms, shapes(texts, options).tolist(), strict=True))
         return documents([each.id for each in batch], [each.labels for each in batch], terms)
 
     return parallel_map(convert, corpus.batches, live=corpus.live)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -28,7 +29,6 @@ from textcat.options.idle import BEYOND_WORDS, check_features
 from textcat.options.presets import AS_IT_IS, Traits, counting_defaults, feature_defaults, shapes_limit
 from textcat.options.run import PresetOption
 from textcat.options.spec import Typed, build
-from textcat.runtime.lazy import cached_property
 from textcat.text.counting import CorpusCounter
 
 FEW_UNLABELLED = 0.1
@@ -96,11 +96,11 @@ class Dataset:
         """Whether every row is an ordinary labelled document."""
         return self.random_ids is None and len(self.examples) == len(self.counts)
 
-    def unfitted(self) -> "Dataset":
+    def unfitted(self) -> Dataset:
         """Without the stored space, which has seen every document."""
         return replace(self, stored=None)
 
-    def take(self, rows: Index) -> "Dataset":
+    def take(self, rows: Index) -> Dataset:
         return replace(self, counts=self.counts.take(rows), stored=None, exact_labels=True)
 
     def fit(self, seed: int) -> Fitted:

@@ -47,7 +47,7 @@ class Scale(NamedTuple):
     """The least margin of a familiar document."""
 
     @staticmethod
-    def fit(typicality: Floats, lengths: Index, cost: float) -> "Scale":
+    def fit(typicality: Floats, lengths: Index, cost: float) -> Scale:
         sizes = np.log1p(lengths)
         shortest, longest = np.quantile(sizes, [0.01, 0.99]).tolist()
         sizes = sizes.clip(shortest, longest)
@@ -64,7 +64,7 @@ class Scale(NamedTuple):
             )
         return scale._replace(knee=below, spread=spread, familiar_from=(least - below) / spread)
 
-    def raised(self, spreads: float) -> "Scale":
+    def raised(self, spreads: float) -> Scale:
         """Move the knee up. Which documents are called familiar stays."""
         return self._replace(
             knee=self.knee + spreads * self.spread, familiar_from=self.familiar_from - spreads
@@ -81,7 +81,7 @@ class Familiarity:
     scale: Scale
 
     @staticmethod
-    def fit(counts: Counts, marks: Fingerprints) -> "Familiarity | None":
+    def fit(counts: Counts, marks: Fingerprints) -> Familiarity | None:
         """Learn from training documents and their fingerprints.
 
         None for a handful of documents, and for a matrix that does not say how long they were.
@@ -112,7 +112,7 @@ class Familiarity:
         return {"profile": self.profile.state(), "scale": self.scale._asdict()}
 
     @staticmethod
-    def from_state(state: State, words: int, vector_width: int) -> "Familiarity":
+    def from_state(state: State, words: int, vector_width: int) -> Familiarity:
         scale = Scale(*(float(state["scale"][key]) for key in Scale._fields))
         require(np.isfinite(scale).all() and scale.spread > 0, "its scale of familiarity is out of range")
         return Familiarity(WordProfile.from_state(state["profile"], words, vector_width), scale)

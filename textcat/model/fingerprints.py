@@ -38,9 +38,11 @@ class TrainingSample:
     """The share of training documents that have a copy. So many new ones will have one too (Good-Turing)."""
 
     @staticmethod
-    def of(found: Fingerprints) -> "TrainingSample":
+    def of(found: Fingerprints) -> TrainingSample:
         distinct, counts = np.unique(found[found > 0], return_counts=True)
-        return TrainingSample(distinct[:MOST_KEPT], float(counts[counts > 1].sum() / max(1, counts.sum())))
+        return TrainingSample(
+            distinct[:MOST_KEPT], float(counts[counts > 1].sum() / max(1, int(counts.sum())))
+        )
 
     def overlap(self, found: Fingerprints) -> float | None:
         """Estimate the share of training documents among these. None if chance copies explain it."""
@@ -58,6 +60,6 @@ class TrainingSample:
         return dict(vars(self))
 
     @staticmethod
-    def from_state(state: State) -> "TrainingSample":
+    def from_state(state: State) -> TrainingSample:
         require(0 <= state["repeats"] <= 1, "its share of repeated documents is out of range")
         return TrainingSample(array(state, "lowest", np.uint32, None), float(state["repeats"]))

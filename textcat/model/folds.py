@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,6 @@ from textcat.numeric.duplicates import near_duplicates
 from textcat.numeric.splits import stratify
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.presets import MANY_CLASSES
-from textcat.runtime.lazy import cached_property
 
 FOLDS = 5
 MOST_HELD_OUT = 4500

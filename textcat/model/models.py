@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from textcat.classify.classifier import Classifier
@@ -23,7 +23,6 @@ from textcat.model.familiarity import Familiarity
 from textcat.model.fingerprints import TrainingSample
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.text import TextOptions
-from textcat.runtime.lazy import cached_property
 
 if TYPE_CHECKING:
     from textcat.classify.rules import Rules
@@ -67,7 +66,7 @@ class RuleModel(_Saved):
         return self.recipe.text
 
     @cached_property
-    def parsed(self) -> "Rules":
+    def parsed(self) -> Rules:
         from textcat.classify.rules import Rules, parse_rules
         from textcat.text.words import split_words
 
@@ -75,14 +74,14 @@ class RuleModel(_Saved):
         spelled = (rule._replace(label=self.spellings.get(rule.label, rule.label)) for rule in written.rules)
         return Rules(tuple(spelled))
 
-    def spelled_as(self, classes: list[str]) -> "RuleModel":
+    def spelled_as(self, classes: list[str]) -> RuleModel:
         """Give the labels the spelling of a classifier's classes, and warn of each that changes."""
         unified = unify_spellings([(label,) for label in self.classes], "the rules", classes)
         pairs = zip(self.classes, unified, strict=True)
         return replace(self, spellings={old: new for old, (new,) in pairs if new != old})
 
     @property
-    def rules(self) -> "RuleModel":
+    def rules(self) -> RuleModel:
         return self
 
     @property
@@ -157,7 +156,7 @@ class ClassifierModel(FittedModel):
             return None
         return RuleModel(self.recipe, self.rules_source, spellings=self.rule_spellings)
 
-    def with_rules(self, source: str | None, *, exact_labels: bool) -> "ClassifierModel":
+    def with_rules(self, source: str | None, *, exact_labels: bool) -> ClassifierModel:
         """Put any rules in front. Unless labels are exact, theirs take the spelling of the classes."""
         if source is None or exact_labels:
             return replace(self, rules_source=source)
@@ -179,7 +178,7 @@ class ClassifierModel(FittedModel):
 
 @dataclass(frozen=True, eq=False)
 class ClusterModel(FittedModel):
-    scorer: "Centres"
+    scorer: Centres
 
 
 Model = ClassifierModel | ClusterModel | RuleModel

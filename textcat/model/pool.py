@@ -39,7 +39,7 @@ class Pool:
     seed: int
 
     @staticmethod
-    def of(dataset: Dataset, options: ClassifierOptions, seed: int) -> "Pool":
+    def of(dataset: Dataset, options: ClassifierOptions, seed: int) -> Pool:
         """Copies of labelled documents, and documents without a word, are left out."""
         labelled, unlabelled = dataset.labelled_rows, dataset.unlabelled_rows
         counts = dataset.counts.take(order := np.concatenate([labelled, unlabelled]))

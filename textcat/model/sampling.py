@@ -50,7 +50,7 @@ class _Opinions(NamedTuple):
     reasons: NDArray[np.object_]
 
     @staticmethod
-    def none(count: int) -> "_Opinions":
+    def none(count: int) -> _Opinions:
         return _Opinions(np.full(count, None), np.ones(count, np.float32), np.full(count, TYPICAL, object))
 
 

@@ -12,6 +12,7 @@ The second and third are noisy in short texts, and weigh more in a corpus of lon
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,6 @@ from textcat.data.sparse import Csr, Index, offsets
 from textcat.data.state import State, array, require
 from textcat.numeric.sparse_products import where
 from textcat.options.presets import MANY_CLASSES
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, I32, I64, U8, F32x2, F64x2, kernel
 
 _SMOOTHING = 0.2
@@ -55,7 +55,7 @@ class WordProfile:
     centres: F32x2 | None
 
     @staticmethod
-    def fit(counts: Counts, without: Index | None = None, least: int = 0) -> "WordProfile":
+    def fit(counts: Counts, without: Index | None = None, least: int = 0) -> WordProfile:
         """Count the documents, or all but those `without`. By default, `least` keeps the table small."""
         matrix, words, members = counts.matrix, counts.vocabulary.word_columns, counts.targets.members
         used, doc_freq = np.ones(len(counts), np.bool_), matrix.doc_freq[:words]
@@ -123,7 +123,7 @@ class WordProfile:
         }
 
     @staticmethod
-    def from_state(state: State, words: int, vector_width: int) -> "WordProfile":
+    def from_state(state: State, words: int, vector_width: int) -> WordProfile:
         width = state["width"]
         require(0 < width <= MANY_CLASSES + 1 and 0 < state["detail"] < np.inf, "its profile is out of range")
         small = np.min_scalar_type(width).type

@@ -8,6 +8,7 @@ centre; but a document's pull on its own centre cannot trap it, as it does in Ll
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,6 @@ from textcat.data.rows import Rows
 from textcat.data.sparse import Csr, Index
 from textcat.numeric.groups import membership
 from textcat.numeric.neighbors.products import Products
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F64, I32, I64, F32x2, Lanes, inline, kernel
 from textcat.runtime.native.loops import row_product
 from textcat.runtime.native.primitives import prefetch, store
@@ -51,7 +51,7 @@ class KMeans:
     """A pass that moves no more than this share of the rows is the last."""
 
     @staticmethod
-    def on_sphere(rows: Rows, settled: float = SETTLED) -> "KMeans":
+    def on_sphere(rows: Rows, settled: float = SETTLED) -> KMeans:
         return KMeans(rows, True, np.ones(len(rows), np.float32), settled)
 
     @cached_property

@@ -27,24 +27,24 @@ class Linear:
     bias: F32
 
     @staticmethod
-    def of(weights: NDArray[Any], bias: NDArray[Any]) -> "Linear":
+    def of(weights: NDArray[Any], bias: NDArray[Any]) -> Linear:
         steps = np.ones(len(bias), np.float32)
         return Linear(np.ascontiguousarray(weights, np.float32), steps, np.array(bias, np.float32))
 
     @staticmethod
-    def compact(lanes: int, weights: F32x2, bias: F32) -> "Linear":
+    def compact(lanes: int, weights: F32x2, bias: F32) -> Linear:
         """Round each class's weights to 255 levels. The classes are among the first `lanes` columns."""
         steps, levels = np.zeros(len(bias), np.float32), np.empty((len(weights), len(bias)), np.int8)
         _round_to_levels(lanes, weights, steps, levels)
         return Linear(levels, steps, bias.copy())
 
     @staticmethod
-    def side_by_side(parts: list["Linear"]) -> "Linear":
+    def side_by_side(parts: list[Linear]) -> Linear:
         return Linear(
             *(np.hstack(arrays) for arrays in zip(*(vars(part).values() for part in parts), strict=True))
         )
 
-    def opposite(self) -> "Linear":
+    def opposite(self) -> Linear:
         return Linear(self.weights, -self.steps, -self.bias)
 
     def scores(self, rows: Rows) -> F32x2:
@@ -79,7 +79,7 @@ class Linear:
         return state
 
     @staticmethod
-    def from_state(state: State, _options: object, width: int, classes: int) -> "Linear":
+    def from_state(state: State, _options: object, width: int, classes: int) -> Linear:
         dtype = np.int8 if state["weights"].dtype == np.int8 else np.float32
         if "positions" in state:
             positions, weights = array(state, "positions", np.uint32, None), np.zeros((width, classes), dtype)

@@ -33,7 +33,7 @@ class SparseLinear:
     @staticmethod
     def of(
         by_class: Csr, bias: NDArray[Any], *, base: NDArray[Any] | None = None, compact: bool = False
-    ) -> "SparseLinear":
+    ) -> SparseLinear:
         """Take classes by columns, and a `base` that is added to all of a class's weights.
 
         `compact` rounds each class's weights to 255 levels.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,6 @@ from textcat.data.sparse import Csr, offsets
 from textcat.runtime.native.kernel import F32, I32, I64, inline, kernel
 from textcat.runtime.native.primitives import prefetch
 from textcat.runtime.parallel import parallel_map
-
-Result = TypeVar("Result")
 
 _VALUES_PER_BLOCK = 500_000
 _Values = Annotated[NDArray[np.float32] | NDArray[np.int8], ("float32|int8", 1)]
@@ -35,7 +33,7 @@ def stack(parts: Sequence[Csr]) -> Csr:
     )
 
 
-def product_blocks(left: Csr, right: Csr, reduce: Callable[[Csr], Result]) -> list[Result]:
+def product_blocks[Result](left: Csr, right: Csr, reduce: Callable[[Csr], Result]) -> list[Result]:
     """Multiply a block of rows at a time, and keep only what `reduce` makes of each block's product."""
     sizes = np.empty(len(left), np.int64)
     _most_values(left.indptr, left.indices, right.indptr, right.width, sizes)

@@ -32,7 +32,7 @@ class Spreader:
     """A step to a neighbour. Each row sums to 1, or is empty, and lists a mutual neighbour twice."""
 
     @staticmethod
-    def of(rows: Rows, near: Rows, seed: int) -> "Spreader":
+    def of(rows: Rows, near: Rows, seed: int) -> Spreader:
         """Link the documents that are nearest by the rows `near`."""
         indices, cosines = neighbor_graph(near, min(NEIGHBORS, len(near) - 1), seed)
         linked = indices >= 0
@@ -103,7 +103,7 @@ def _sharpened(values: F32x2) -> F32x2:
 
 
 def _sizes(odds: F32x2) -> F32:
-    return (1 / odds.sum(axis=1)) @ odds
+    return np.reciprocal(odds.sum(axis=1)) @ odds
 
 
 def _with_sizes(odds: F32x2, sizes: F32) -> F32x2:

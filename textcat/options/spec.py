@@ -5,14 +5,12 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from types import ModuleType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from textcat.errors import UsageError
 
 Typed = Mapping[str, Any]
 """The options that the user gave, by field name. An option left out is absent, never None."""
-
-Group = TypeVar("Group")
 
 
 class Kind(NamedTuple):
@@ -75,7 +73,7 @@ def parse(declared: Option, value: Any) -> Any:
         raise UsageError(f"{declared.flag} {value}: {error}") from None
 
 
-def build(group: type[Group], *layers: Typed) -> Group:
+def build[Group](group: type[Group], *layers: Typed) -> Group:
     """Make a group from layers of values: a later layer wins, and other groups' names are passed over."""
     values = {name: value for layer in layers for name, value in layer.items() if value is not None}
     return group(**{o.name: parse(o, values[o.name]) for o in options_of(group) if o.name in values})

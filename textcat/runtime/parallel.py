@@ -13,10 +13,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import Context, ContextVar, copy_context
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
@@ -33,7 +31,7 @@ class Threads(ThreadPoolExecutor):
     def __exit__(self, *_: object) -> None:
         self.shutdown(wait=False, cancel_futures=True)
 
-    def results(
+    def results[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item], live: bool
     ) -> Iterator[Result]:
         unstarted: deque[tuple[Future[Result], Item]] = deque()
@@ -50,7 +48,7 @@ class Threads(ThreadPoolExecutor):
             """A failure to get an item takes its turn among the results."""
             try:
                 for item in items:
-                    unstarted.append((task := Future(), item))
+                    unstarted.append((task := Future[Result](), item))
                     self.submit(run_next)
                     yield task
             except Exception as error:
@@ -79,7 +77,7 @@ os.register_at_fork(after_in_child=lambda: _workers.set(_ALONE))  # a pool's thr
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager
@@ -92,7 +90,7 @@ def workers(jobs: int | None = None, remote: Map | None = None) -> Iterator[None
         yield
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], *, portable: bool = False, live: bool = False
 ) -> Iterator[Result]:
     """Yield `function(item)` for each item, in order and as soon as it is ready, reading few items ahead.
@@ -108,13 +106,13 @@ def parallel_map(
     return threads.results(function, items, live) if threads else map(function, items)
 
 
-def run_all(function: Callable[[Item], object], items: Iterable[Item]) -> None:
+def run_all[Item](function: Callable[[Item], object], items: Iterable[Item]) -> None:
     """Run a function that works by filling in its own part of a shared array."""
     for _ in parallel_map(function, items):
         pass
 
 
-def alongside(function: Callable[[], Result]) -> Callable[[], Result]:
+def alongside[Result](function: Callable[[], Result]) -> Callable[[], Result]:
     """Start a second line of work, with maps of its own. Call what this returns to get its result."""
     if _workers.get().threads is None:
         return function
@@ -128,7 +126,7 @@ def spans(total: int, size: int) -> list[tuple[int, int]]:
     return [(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-def _fulfil(future: Future[Result], function: Callable[[], Result]) -> None:
+def _fulfil[Result](future: Future[Result], function: Callable[[], Result]) -> None:
     """Give a future the function's result or error. Ctrl-C does not wait for its turn."""
     try:
         future.set_result(function())
@@ -144,7 +142,7 @@ def _failed(error: BaseException) -> Future[Any]:
     return failure
 
 
-def _pulled(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result], None, None]:
+def _pulled[Result](tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result]]:
     """The caller gets the items itself. Python runs faster on one thread than passed between several."""
     pending: deque[Future[Result]] = deque()
     for task in tasks:
@@ -155,7 +153,7 @@ def _pulled(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Res
         yield pending.popleft()
 
 
-def _fed(tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result], None, None]:
+def _fed[Result](tasks: Iterator[Future[Result]], ahead: int) -> Generator[Future[Result]]:
     """A thread of its own gets the items, so that no result waits for a later one."""
     pending: queue.Queue[Future[Result] | None] = queue.Queue(ahead - 1)
     abandoned = threading.Event()

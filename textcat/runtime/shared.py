@@ -4,13 +4,11 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Generic, TypeVar
+from typing import Any
 from weakref import WeakSet
 
-Value = TypeVar("Value")
 
-
-class Shared(Generic[Value]):
+class Shared[Value]:
     """Holds what `make` returns, and makes it anew once it is `too_large`, or was left in mid-use."""
 
     def __init__(self, make: Callable[[], Value], too_large: Callable[[Value], bool]) -> None:

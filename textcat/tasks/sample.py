@@ -68,7 +68,7 @@ def choose(
             each._replace(text=text.strip()) if isinstance(each.origin, FileOrigin) else each
             for each, text in zip(chosen, texts, strict=True)
         ]
-    rows = list(map(SheetRow, chosen, sample.guesses, sample.reasons))
+    rows = list(map(SheetRow, chosen, sample.guesses, sample.reasons, strict=True))
     return Chosen(rows, dataset.counts.targets.classes, text_name)
 
 

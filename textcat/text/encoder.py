@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from textcat.data.document import Item, pieces
+from textcat.data.document import pieces
 from textcat.data.labels import label_words
 from textcat.data.rows import unit_rows
 from textcat.data.vectors import EncoderId, Vectors
@@ -42,7 +42,7 @@ _POOLINGS: dict[str, Callable[[F32x2], F32]] = {
 
 
 @functools.lru_cache(maxsize=4)
-def open_encoder(name: str, revision: str = "") -> "Encoder":
+def open_encoder(name: str, revision: str = "") -> Encoder:
     """The encoder that a parsed --encoder names."""
     if missing := [each for each in ("onnxruntime", "tokenizers", "huggingface_hub") if not find_spec(each)]:
         raise TextcatError(
@@ -51,7 +51,7 @@ def open_encoder(name: str, revision: str = "") -> "Encoder":
     return Encoder(name, revision)
 
 
-def reopen_encoder(recorded: EncoderId) -> "Encoder":
+def reopen_encoder(recorded: EncoderId) -> Encoder:
     """The encoder that a file records. One with other weights is refused."""
     encoder = open_encoder(recorded.name, recorded.revision)
     if encoder.id.checksum != recorded.checksum:
@@ -62,7 +62,7 @@ def reopen_encoder(recorded: EncoderId) -> "Encoder":
     return encoder
 
 
-def encoding_tasks(items: list[Item], text_of: Callable[[Item], str]) -> Iterator[list[Item]]:
+def encoding_tasks[Item](items: list[Item], text_of: Callable[[Item], str]) -> Iterator[list[Item]]:
     """Cut texts or documents into pieces that take about equally long to encode."""
     return pieces(items, lambda item: len(text_of(item)) + _CALL_CHARACTERS, _TASK_CHARACTERS)
 

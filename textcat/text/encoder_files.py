@@ -112,7 +112,7 @@ def _snapshot(known: Repository, revision: str | None) -> tuple[Path, str]:
     try:
         files = [each.path for each in get_cached_repo_tree(known.name, revision=revision)]
         return _fetch(known, revision, _choose_model(known, files), offline=True)
-    except (CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
+    except CachedRepoTreeNotFoundError, LocalEntryNotFoundError:
         return _download(known, revision)
 
 

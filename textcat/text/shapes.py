@@ -95,7 +95,7 @@ class ShapeGrams(NamedTuple):
     numbers: Ragged
 
     @staticmethod
-    def of(shapes: Strings, table: StringTable) -> "ShapeGrams":
+    def of(shapes: Strings, table: StringTable) -> ShapeGrams:
         return ShapeGrams(character_ngrams(shapes, _GRAM_LENGTHS, table))
 
     def tally(self, width: int) -> Csr:

@@ -140,7 +140,7 @@ class Analyzer:
     def terms(self, spellings: list[str]) -> list[str]:
         """The stem of each folded word, or "" for a stop word."""
         if self._blanks:
-            spellings = list(map(self._blanks.get, spellings, spellings))
+            spellings = list(map(self._blanks.get, spellings, spellings, strict=True))
         return self._stem(spellings) if self._stem else spellings
 
 

@@ -157,7 +157,7 @@ def split_unspaced(folded: str, *, pairs: bool) -> str:
 
     def spread(run: re.Match[str]) -> str:
         units = _CHARACTER.findall(run[0])
-        return " ".join(["", *units, *(map(add, units, units[1:]) if pairs else ()), ""])
+        return " ".join(["", *units, *(map(add, units, units[1:], strict=False) if pairs else ()), ""])
 
     return _QUOTE.sub(" ", _unspaced_run().sub(spread, folded))
 

@@ -29,7 +29,7 @@ def table(path, **columns):
 
 def hand_out(source, path, classes=("x", "y"), **options):
     documents = documents_of(opened(source, origins=True, **options))[:3]
-    rows = list(map(SheetRow, documents, "ggg", ["random", "typical", "random"]))
+    rows = list(map(SheetRow, documents, "ggg", ["random", "typical", "random"], strict=True))
     write_sheet(str(path), rows, classes, "text", build(ReadOptions, options))
     return path
 

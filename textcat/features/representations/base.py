@@ -6,6 +6,7 @@ so its sparse factors are saved instead, and multiplied out on loading.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from textcat.data.sparse import Csr, Index
 from textcat.data.state import State, array, require
 from textcat.data.vocabulary import Vocabulary
 from textcat.errors import InputError
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, I32, I64, F32x2, kernel
 from textcat.runtime.parallel import run_all, spans
 

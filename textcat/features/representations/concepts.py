@@ -31,7 +31,7 @@ class Concepts(Representation):
     vectors: F32x2
 
     @staticmethod
-    def of(present: Csr, index: Csr, options: FeatureOptions) -> "Concepts":
+    def of(present: Csr, index: Csr, options: FeatureOptions) -> Concepts:
         sums = term_sums(present, index)
         return Concepts(present, index, make_unit(sums) if options.adapted else sums)
 

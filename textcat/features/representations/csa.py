@@ -1,6 +1,7 @@
 """Concise semantic analysis: a term is the classes in which it occurs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from textcat.features.representations.base import Bag, Representation, shares
 from textcat.numeric.sparse_products import highest_in_rows, product, product_blocks, stack, where
 from textcat.options.features import FeatureOptions
 from textcat.options.presets import MANY_CLASSES
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F32x2
 
 

@@ -36,7 +36,7 @@ class Dor(Representation):
     adapted: bool
 
     @staticmethod
-    def of(counts: Csr, columns: I32, names: list[str], options: FeatureOptions) -> "Dor":
+    def of(counts: Csr, columns: I32, names: list[str], options: FeatureOptions) -> Dor:
         rarity = np.log10(counts.width / np.maximum(1, counts.lengths())).astype(np.float32)
         places = Csr(np.arange(len(counts) + 1), columns, rarity, len(names))
         sums = term_sums(counts.with_data(1 + np.log10(np.maximum(1, counts.data))), places)

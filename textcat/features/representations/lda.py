@@ -7,6 +7,7 @@ The topics start as clusters of documents, which takes fewer passes than a rando
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,6 @@ from textcat.numeric.groups import membership
 from textcat.numeric.kmeans import KMeans
 from textcat.numeric.linalg import truncated_svd
 from textcat.options.features import FeatureOptions
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, I32, I64, F32x2, Lanes, kernel
 from textcat.runtime.native.primitives import lane_sum, load, store
 from textcat.runtime.parallel import run_all, spans

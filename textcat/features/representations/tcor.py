@@ -61,7 +61,8 @@ def fit(bag: Bag, _weights: F32, options: FeatureOptions, seed: int) -> Tcor:
     contexts = best_columns(counts.doc_freq, options.most_columns)
     vectors, centre = _vectors(present, contexts), None
     if options.adapted:
-        centre = make_unit(counts.dot(vectors)).sum(axis=0) / max(1, int(np.count_nonzero(counts.lengths())))
+        centre = make_unit(counts.dot(vectors)).sum(axis=0)
+        centre /= max(1, int(np.count_nonzero(counts.lengths())))
     return Tcor(bag.counts.vocabulary, present, contexts, vectors, centre)
 
 

@@ -142,7 +142,7 @@ def _parse(path: bytes, *_state: int) -> _Manifest:
             content = orjson.loads(file.read())
         check_version(content, display_name(path))
         return _Manifest(dict(content["recipe"]), dict(map(_entry, content["documents"])))
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise InputError(f"{display_name(path)} is damaged; preprocess the raw corpus again") from None
 
 

@@ -72,7 +72,7 @@ class ResultWriter:
     def __init__(
         self,
         sink: Sink,
-        sheet: "Sheet | None",
+        sheet: Sheet | None,
         format: str | None,
         columns: Sequence[str],
         classes: Sequence[str],
@@ -265,7 +265,7 @@ class Results:
     ranked: list[Labels] | None = None
     """For one label a document and --top: each document's labels, best first."""
     classes: list[str] | None = None
-    all_scores: "NDArray[Any] | None" = None
+    all_scores: NDArray[Any] | None = None
     """Documents by `classes`, from --all-scores."""
 
 
@@ -461,7 +461,7 @@ def _holds_list(column: str, cell: str) -> bool:
 def _number(cell: Any) -> float:
     try:
         return float(cell.replace(",", ".") if isinstance(cell, str) else cell)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return math.nan
 
 

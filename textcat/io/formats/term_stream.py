@@ -73,7 +73,7 @@ def _documents(blocks: Iterable[Records], recipe: Recipe, job: Job) -> Iterator[
                 terms = record["terms"]
                 text = terms if isinstance(terms, str) else " ".join(terms)
                 batch.append(Document(as_name(record["id"]), _labels(record), text, origin))
-            except (KeyError, TypeError, CellError):
+            except KeyError, TypeError, CellError:
                 raise InputError(f"{block.place(record)} lacks a proper id, labels or terms") from None
         yield batch
 

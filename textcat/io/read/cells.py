@@ -4,11 +4,10 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
-Value = TypeVar("Value")
 Column = Callable[[int], list[Any]]
 """Gives the cells of some rows in the column with that number."""
 
@@ -36,7 +35,7 @@ class Number(float):
 
     typed: str
 
-    def __new__(cls, typed: str) -> "Number":
+    def __new__(cls, typed: str) -> Number:
         number = super().__new__(cls, typed)
         number.typed = typed
         return number
@@ -67,7 +66,7 @@ class Nanoseconds(str):
     ticks: int
 
 
-def convert_cells(
+def convert_cells[Value](
     cells: Sequence[Any], convert: Callable[[Any], Value], column: int | None = None
 ) -> list[Value]:
     """Convert each cell, and note in a CellError which one it was."""

@@ -31,7 +31,7 @@ class OfficeFile(str):
     """Its path or, from a pipe, its content."""
 
     @staticmethod
-    def at(source: str | bytes, name: str) -> "OfficeFile":
+    def at(source: str | bytes, name: str) -> OfficeFile:
         text = OfficeFile()
         text.source, text.name = source, name
         return text
@@ -113,7 +113,7 @@ class _Worker:
             pickle.dump(file, self.process.stdin)
             self.process.stdin.flush()
             answer: str | TextcatError = pickle.load(self.process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             self.stop()
             slow = self.process.returncode == -signal.SIGPROF
             return _past_time(file.name) if slow else _past_memory(file.name)

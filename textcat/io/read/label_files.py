@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import dropwhile, repeat
 from typing import Any, NamedTuple
 
@@ -36,7 +37,6 @@ from textcat.io.read.stream import Stream
 from textcat.io.write.tables import restore
 from textcat.notices import log, plural, some
 from textcat.options.reading import NO_COLUMN, ReadOptions, run_ends
-from textcat.runtime.lazy import cached_property
 
 Row = list[Any]
 

@@ -100,11 +100,11 @@ def parse_mail(content: bytes, place: str, options: ReadOptions) -> tuple[Labels
         message = BytesParser(_shallow_message()).parsebytes(content.removeprefix(BOM).lstrip())
         subject = next(_headers(message, "subject", options.encoding), "")
         return _labels(message, options), "\n".join([subject, *_bodies(message, options.encoding)])
-    except (_TooDeep, RecursionError):
+    except _TooDeep, RecursionError:
         cause = f"has parts nested deeper than {limits.MAIL_DEPTH} levels"
     except InputError:
         cause = "has HTML that is past the limits for markup"
-    except (ValueError, LookupError, TypeError, AttributeError):  # what the parser raises on odd headers
+    except ValueError, LookupError, TypeError, AttributeError:  # what the parser raises on odd headers
         cause = "has headers that cannot be parsed"
     return (), Unreadable.because(f"{place} {cause}")
 
@@ -128,7 +128,7 @@ def _shallow_message() -> Any:
     return Shallow
 
 
-def _labels(message: "Message", options: ReadOptions) -> Labels:
+def _labels(message: Message, options: ReadOptions) -> Labels:
     import csv
 
     cells: list[str] = []
@@ -141,7 +141,7 @@ def _labels(message: "Message", options: ReadOptions) -> Labels:
     return joined(LabelCells(replace(options, exact_labels=True), typed_by_hand=True).read(cells))
 
 
-def _headers(message: "Message", name: str, encoding: str) -> Iterator[str]:
+def _headers(message: Message, name: str, encoding: str) -> Iterator[str]:
     """Yield the decoded values of a header. Bytes outside encoded words are in `encoding`."""
     from email.errors import HeaderParseError
     from email.header import decode_header
@@ -161,7 +161,7 @@ def _headers(message: "Message", name: str, encoding: str) -> Iterator[str]:
             yield " ".join(_ENCODED_WORDS.sub(decode_words, " ".join(value.split())).split())
 
 
-def _bodies(part: "Message", encoding: str) -> list[str]:
+def _bodies(part: Message, encoding: str) -> list[str]:
     """Return the texts that a mail program would show as the message, one of each set of alternatives."""
     if part.get_content_disposition() == "attachment":
         return []
@@ -176,7 +176,7 @@ def _bodies(part: "Message", encoding: str) -> list[str]:
     return [body for child in shown for body in _bodies(child, encoding)]
 
 
-def _body(part: "Message", encoding: str) -> str:
+def _body(part: Message, encoding: str) -> str:
     content: Any = part.get_payload(decode=True) or b""
     charset = part.get_content_charset()
     if part.get_content_subtype() == "html":

@@ -95,7 +95,7 @@ def office_text(content: bytes, name: str) -> str:
         raise limits.too_large(f"the unpacked text of {name}", limits.DOCUMENT_BYTES) from None
     except _Unfit as cause:
         return Unreadable.because(f"{name} {cause}")
-    except (InputError, ImportError, MemoryError):
+    except InputError, ImportError, MemoryError:
         raise
     except Exception as error:
         return Unreadable.because(f"{name} is damaged ({' '.join(str(error).split())[:120].rstrip('.')})")

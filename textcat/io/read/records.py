@@ -157,7 +157,7 @@ def _completed(block: Records, job: Job) -> Records:
         for task in rows:
             try:
                 task.update({**task["data"], **task, "label": _choices(task["annotations"])})
-            except (KeyError, TypeError, AttributeError):
+            except KeyError, TypeError, AttributeError:
                 raise InputError(f"{block.place(task)} is no Label Studio task, as others are") from None
     for row in rows if job.constants else ():
         row.update(constants_for(row, job))

@@ -61,7 +61,7 @@ class Part:
     label_column: str | None = None
     text_columns: tuple[str, ...] = ()
     """The names of the columns that its texts come from."""
-    table: "Table | None" = None
+    table: Table | None = None
 
 
 @dataclass

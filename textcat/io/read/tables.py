@@ -193,7 +193,7 @@ def library_errors(name: str, kind: str) -> Iterator[None]:
     """Turn whatever a library raises on bad bytes into an InputError. Rust's panic is no Exception."""
     try:
         yield
-    except (TextcatError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
+    except TextcatError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit:
         raise
     except BaseException as error:
         cause = " ".join(str(error).split())[:200]

@@ -15,7 +15,7 @@ class Rejected(Unreadable):
     """
 
     @staticmethod
-    def by(error: InputError) -> "Rejected":
+    def by(error: InputError) -> Rejected:
         text = Rejected()
         text.cause = str(error)
         return text

@@ -96,7 +96,7 @@ def _as_table(
             origin=RowOrigin(table, cells | {label: blank, guess: row.guess or blank, why: row.why})
         )
 
-    return list(map(as_row, rows, records)), label
+    return list(map(as_row, rows, records, strict=True)), label
 
 
 def _new_name(stem: str, names: Sequence[str]) -> str:

@@ -107,7 +107,7 @@ def _with_label_column(subset: Sequence[Document]) -> list[Document]:
         row |= {"labels" if several else "label": truth_cell(document.labels, several)}
         return document._replace(origin=RowOrigin(table, row))
 
-    return list(map(labelled, subset, records))
+    return list(map(labelled, subset, records, strict=True))
 
 
 def table_bytes(own: OwnRows, subset: Sequence[Document], format: str) -> bytes:

@@ -5,6 +5,7 @@ limit cuts where it says.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,6 @@ from textcat.numeric.duplicates import join
 from textcat.numeric.neighbors.prefixes import Prefixes
 from textcat.numeric.neighbors.products import pair_products
 from textcat.numeric.neighbors.search import Search, highest
-from textcat.runtime.lazy import cached_property
 from textcat.runtime.native.kernel import F32, F64, I32, F32x2
 from textcat.runtime.parallel import parallel_map
 

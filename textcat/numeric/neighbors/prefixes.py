@@ -34,7 +34,7 @@ class Prefixes:
         self._rows, self._columns = prefixes.to_scipy(), prefixes.transpose().to_scipy()
 
     @staticmethod
-    def if_faster(rows: Rows, least: float) -> "Prefixes | None":
+    def if_faster(rows: Rows, least: float) -> Prefixes | None:
         """The filter, unless comparing every pair costs less."""
         if len(rows) < FEWEST_ROWS or rows.dense.shape[1] or least <= 0:
             return None

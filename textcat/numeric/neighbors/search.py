@@ -23,11 +23,11 @@ class Neighbors(NamedTuple):
     scores: F32x2
 
     @staticmethod
-    def stack(parts: Iterable["Neighbors"], k: int) -> "Neighbors":
+    def stack(parts: Iterable[Neighbors], k: int) -> Neighbors:
         none = Neighbors(np.empty((0, k), np.int32), np.empty((0, k), np.float32))
         return Neighbors(*map(np.concatenate, zip(none, *parts, strict=True)))
 
-    def among(self, names: I32x2) -> "Neighbors":
+    def among(self, names: I32x2) -> Neighbors:
         """With each column replaced by what `names` holds there."""
         named = np.take_along_axis(names, self.indices, axis=1)
         return self._replace(indices=np.where(self.indices < 0, self.indices, named))

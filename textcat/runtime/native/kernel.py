@@ -14,7 +14,7 @@ Under `TEXTCAT_CHECK_BOUNDS=1`, kernels do check bounds, and an index out of ran
 from collections.abc import Callable
 from itertools import compress
 from operator import attrgetter
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,13 +36,12 @@ Weights = Annotated[NDArray[np.float32] | NDArray[np.int8], ("float32|int8", 2)]
 Lanes = Annotated[Any, ("lanes", 0)]
 """The caller passes a width; the kernel, compiled once per width, gets a SIMD vector of that many zeros."""
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SCALARS = {int: ("int64", 0), float: ("float64", 0)}
 _TYPE_OF_ARRAY = attrgetter("dtype", "ndim")
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function that kernels of the same file may call."""
     function.__dict__["inline"] = True
     return function

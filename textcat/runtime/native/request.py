@@ -16,7 +16,7 @@ class Source(NamedTuple):
     modules: dict[str, str]
 
     @classmethod
-    def of(cls, function: Any) -> "Source":
+    def of(cls, function: Any) -> Source:
         source = cls(marshal.dumps(function.__code__), {}, {})
         for name in function.__globals__.keys() & function.__code__.co_names:
             value = function.__globals__[name]
