@@ -24,7 +24,7 @@ from textcat.model.predict import predict
 from textcat.options.presets import TRAINING_PRESET
 from textcat.options.run import AnswerOptions
 from textcat.options.spec import Typed
-from textcat.tasks.drift import check_drift
+from textcat.tasks.drift import examine
 
 TEAMS = ("card", "transfer", "top", "")
 """A `banking77` intent goes to the first of these that its name holds."""
@@ -137,7 +137,7 @@ def new_topics(corpora: Corpora) -> None:
             for size, found in purities.items():
                 new = draw.sample(own, size // 10)
                 batch = draw.sample(new + draw.sample(rest, size - len(new)), size)
-                topics = check_drift(model, "", opened(batch))["new_topics"]
+                topics = examine(model, "", opened(batch), 0).figures["new_topics"]
                 ids = set(topics[0]["ids"]) if topics else set()
                 found.append(len(ids.intersection(each.id for each in new)) / max(1, len(ids)))
         for size, found in purities.items():
@@ -152,7 +152,7 @@ def no_drift(corpora: Corpora) -> None:
         evidence = from_model(model, "", opened(test), with_texts=False)
         for size in BATCH, 300:
             batches = [draw.sample(range(len(test)), size) for _ in range(DRAWS)]
-            found = [check_drift(model, "", opened([test[n] for n in rows])) for rows in batches]
+            found = [examine(model, "", opened([test[n] for n in rows]), 0).figures for rows in batches]
             gaps = np.array([each["estimated_accuracy"] for each in found])
             gaps -= [evidence.outcomes.right[rows].mean() for rows in batches]
             show(

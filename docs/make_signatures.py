@@ -36,7 +36,7 @@ TYPES = {
 
 def annotation(declared: Option) -> str:
     kept = TYPES[declared]
-    name = WIDER.get(declared.name) or getattr(kept, "__name__", str(kept))
+    name = WIDER.get(declared.name) or (kept.__name__ if isinstance(kept, type) else str(kept))
     return name.removesuffix(" | None") + " | None"
 
 

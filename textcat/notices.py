@@ -7,6 +7,8 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 log = logging.getLogger("textcat")
@@ -15,6 +17,23 @@ BAR_DELAY = 0.7
 """Seconds of work before a bar appears, so that a short run never loads tqdm."""
 
 _bars_wanted = False
+_silent = ContextVar("silent", default=False)
+log.addFilter(lambda _: not _silent.get())
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Drop this thread's notices."""
+    with _silent.set(True):
+        yield
+
+
+@contextmanager
+def stage(name: str) -> Iterator[None]:
+    """Under `-v`, say how long a stage took."""
+    start = time.perf_counter()
+    yield
+    log.debug("%s: %.2f s", name, time.perf_counter() - start)
 
 
 def show_progress_bars(wanted: bool) -> None:

@@ -51,7 +51,7 @@ def test_options_that_cannot_act_are_refused(cli, pets, command, message):
 
 
 def test_rules_alone_take_one_row(cli, pets):
-    (cli.folder / "r").write_text('if "cat" then a\nelse b\n')
+    (cli.folder / "r").write_text('if "cat" then a\nif not "cat" then b\n')
     lists = "--classifier", "rules,svm", "--tf", "raw,log", "--rules", "r"
     rows = cli.json("evaluate", pets, "--folds", 2, *lists)["comparison"]
     assert len(rows) == 3 and (rows[0]["name"], rows[0]["accuracy"]) == ("--classifier rules", 1)

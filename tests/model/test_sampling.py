@@ -64,7 +64,12 @@ def test_a_later_sheet_goes_where_labels_are_lacking():
     picked = [names[n] for n in sample.rows]
     assert "t3" in picked
     assert picked.count("t2") + picked.count("t3") >= 7
-    assert {why for why, name in zip(sample.reasons, picked, strict=True) if name == "t2"} == {"rare class"}
+    rare = [
+        (name, guess)
+        for why, name, guess in zip(sample.reasons, picked, sample.guesses, strict=True)
+        if why == "rare class"
+    ]
+    assert rare == [("t2", "t2")] * sample.guesses.count("t2") != []
 
 
 def test_no_labelled_document_and_no_copy_is_chosen(sample_documents):

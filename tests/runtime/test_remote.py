@@ -36,7 +36,8 @@ class Cluster:
         self.address = json.loads(file.read_text())["address"]
 
     def start(self, role, *arguments):
-        env = {**os.environ, "PYTHONPATH": str(Path(__file__).parent), "OPENBLAS_NUM_THREADS": "2"}
+        folders = os.pathsep.join(map(str, Path(__file__).parents[:2]))  # this module, and its helpers
+        env = {**os.environ, "PYTHONPATH": folders, "OPENBLAS_NUM_THREADS": "2"}
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *LOOPBACK, *map(str, arguments)]
         self.processes.append(subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL))
         return self.processes[-1]
@@ -209,22 +210,22 @@ def test_a_scheduler_with_another_version_of_dask(own_cluster):
         report["packages"]["distributed"] = "2020.1.0"
         dask_scheduler.handlers["versions"] = lambda packages=None: report
 
-    def forget_an_argument(dask_scheduler):  # as 2025.1 answers a later client
-        def identity(**_):
-            raise TypeError("identity() got an unexpected keyword argument")
-
-        dask_scheduler.handlers["identity"] = identity
-
     own_cluster.fill(1)
-    for change, cause in (
-        (claim_another_version, "has dask 2020.1.0"),
-        (forget_an_argument, "another version"),
-    ):
-        with own_cluster.client() as client:
-            client.run_on_scheduler(change)
-        message = f"scheduler.* {cause}.*; install dask {distributed.__version__}"
-        with pytest.raises(TextcatError, match=message), remote.connect(own_cluster.address):
-            pass
+    with own_cluster.client() as client:
+        client.run_on_scheduler(claim_another_version)
+    message = f"scheduler has dask 2020.1.0; install dask {distributed.__version__}"
+    with pytest.raises(TextcatError, match=message), remote.connect(own_cluster.address):
+        pass
+
+
+def test_a_scheduler_that_does_not_understand_the_client(monkeypatch):
+    def refuse(*_, **__):  # as dask 2025.1 answered later clients
+        raise TypeError("identity() got an unexpected keyword argument")
+
+    monkeypatch.setattr(distributed, "Client", refuse)
+    message = f"scheduler.* another version.*; install dask {distributed.__version__}"
+    with pytest.raises(TextcatError, match=message), remote.connect("tcp://127.0.0.1:0"):
+        pass
 
 
 def test_an_unreachable_scheduler(cli, sample):

@@ -45,6 +45,9 @@ if TYPE_CHECKING:
 
     from textcat.cluster.summary import Summary
 
+type Matrix = csr_matrix
+"""An alias is evaluated late, so signatures can be inspected without SciPy."""
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TextClassifier(TrainingParameters):
@@ -197,14 +200,14 @@ class TextVectorizer(VectorizingParameters):
         return self
 
     @value_errors()
-    def fit_transform(self, X: Texts, y: Any = None) -> csr_matrix:
+    def fit_transform(self, X: Texts, y: Any = None) -> Matrix:
         """Fit and transform, reading the texts once."""
         with running(typed := self._typed()):
             fitted = self._fit(X, y, typed)
             return fitted.space.rows(fitted.counts).to_csr().to_scipy()
 
     @value_errors()
-    def transform(self, X: Texts) -> csr_matrix:
+    def transform(self, X: Texts) -> Matrix:
         """Give a row of float32 weights for each text."""
         self._require_fitted()
         space, opened = self._columns.space, open_texts(X)

@@ -16,7 +16,7 @@ from textcat.api.running import running
 from textcat.model import models
 from textcat.model.answers import Answers
 from textcat.model.predict import predict
-from textcat.options.run import AnswerOptions, JobsOption
+from textcat.options.run import AnswerOptions, JobsOption, SeedOption
 from textcat.options.spec import build, options_of
 
 if TYPE_CHECKING:
@@ -44,6 +44,13 @@ class Model:
     def multilabel(self) -> bool:
         """Whether it may give a text several labels."""
         return self._fitted.multilabel
+
+    @property
+    def card(self) -> dict[str, Any] | None:
+        """What a classifier was trained on, and how it did on held-out texts, as `inspect --json` says."""
+        from textcat.tasks.inspect import card_of
+
+        return card_of(self._fitted)
 
     def predict(
         self,
@@ -101,7 +108,6 @@ class Model:
     ) -> dict[str, Any]:
         """Test the model on labelled texts. The figures are those of `evaluate --model --json`."""
         from textcat.evaluation.evidence import from_model
-        from textcat.evaluation.gates import refuse_training_documents
         from textcat.tasks.evaluate import judge
 
         options = {"label_separator": label_separator, "exact_labels": exact_labels, "jobs": jobs}
@@ -109,14 +115,22 @@ class Model:
         texts, truths = read_texts(texts), read_target(labels, typed, why=why).labels
 
         def answers_of(model: models.Model, name: str) -> Evidence:
-            found = from_model(model, name, open_texts(texts, truths), with_texts=False)
-            if baseline is not None:
-                refuse_training_documents(found, name)
-            return found
+            return from_model(model, name, open_texts(texts, truths), with_texts=False)
 
         name, old = (None, None) if baseline is None else ("the baseline", baseline._fitted)
         with running(typed):
             return judge(self._fitted, _NAME, answers_of, None, name, old, exact_labels=exact_labels)[1]
+
+    def drift(self, texts: Texts, *, seed: int | None = None, jobs: int | None = None) -> dict[str, Any]:
+        """Compare texts with the training ones. The figures are those of `evaluate --drift --json`.
+
+        A new topic's `ids` count the texts from "1".
+        """
+        from textcat.tasks.drift import examine
+
+        typed = parse_options({"seed": seed, "jobs": jobs}, options_of(SeedOption, JobsOption))
+        with running(typed):
+            return examine(self._fitted, _NAME, open_texts(texts), build(SeedOption, typed).seed).figures
 
     def save(self, path: Path) -> None:
         """Write the file that the commands read. It is replaced whole or not at all."""

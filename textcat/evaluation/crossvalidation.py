@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -16,7 +15,7 @@ from textcat.evaluation.comparison import Row, comparison_figures
 from textcat.evaluation.evidence import Evidence
 from textcat.evaluation.figures import Figures, class_figures, deciding_metric
 from textcat.evaluation.folds import Plan, Tested, calibrate_together, run_fold
-from textcat.evaluation.pooled import run_pooled_fold, silenced
+from textcat.evaluation.pooled import run_pooled_fold
 from textcat.evaluation.splitting import Constraints, cannot_know, make_folds
 from textcat.io.formats.results import MOST_SCORES
 from textcat.io.read.reader import Documents, MatrixInput
@@ -191,6 +190,5 @@ def _learn(
     run = run_fold if dataset.plainly_labelled else run_pooled_fold
     for sharing in (choices[start:stop] for start, stop in spans(len(choices), together)):
         work = partial(run, dataset.unfitted(), [choice.typed for choice in sharing], plan)
-        with nullcontext() if dataset.plainly_labelled else silenced():
-            by_fold = list(progress(parallel_map(work, folds, portable=True), "folds", len(folds)))
+        by_fold = list(progress(parallel_map(work, folds, portable=True), "folds", len(folds)))
         yield from zip(sharing, map(list, zip(*by_fold, strict=True)), strict=True)

@@ -20,6 +20,7 @@ from textcat.metrics.classes import Floats, Outcomes, overall_scores, ratio
 from textcat.metrics.probabilities import ProbabilityScores, ScoreTable, probability_scores
 from textcat.metrics.ranking import DEPTH, ranking_scores
 from textcat.model.answers import best_labels
+from textcat.model.fingerprints import Fingerprints, TrainingSample
 from textcat.model.models import ClassifierModel, ClusterModel, Model
 from textcat.model.predict import predict
 from textcat.notices import log, plural, some
@@ -47,8 +48,15 @@ class Evidence:
     depth: int = DEPTH
     """How far down `ranked` is whole."""
     table: ScoreTable | None = None
-    overlap: float | None = None
-    """The share of the documents that the model was trained on, if that is more than chance."""
+    training_sample: TrainingSample | None = None
+    fingerprints: Fingerprints | None = None
+
+    @cached_property
+    def overlap(self) -> float | None:
+        """The share of the documents that the model was trained on, if that is more than chance."""
+        if self.training_sample is None or self.fingerprints is None:
+            return None
+        return self.training_sample.overlap(self.fingerprints)
 
     @cached_property
     def multilabel(self) -> bool:
@@ -87,7 +95,8 @@ class Evidence:
             name: [value[n] for n in numbers] for name, value in vars(self).items() if isinstance(value, list)
         }
         table = self.table and self.table._replace(scores=self.table.scores[rows])
-        return replace(self, **changes, table=table)
+        marks = None if self.fingerprints is None else self.fingerprints[rows]
+        return replace(self, **changes, table=table, fingerprints=marks)
 
 
 def from_results(results: Results) -> Evidence:
@@ -139,11 +148,11 @@ def from_model(model: Model, path: str, opened: Documents | MatrixInput, *, with
             tables.append(answers.all_scores)
             if len(found.ids) * len(classes) > MOST_SCORES:
                 tables.clear()
-    sample = model.training_sample if isinstance(model, ClassifierModel) else None
     return replace(
         found,
         table=ScoreTable(classes, np.concatenate(tables)) if tables else None,
-        overlap=sample.overlap(np.concatenate(fingerprints)) if sample and fingerprints else None,
+        training_sample=model.training_sample if isinstance(model, ClassifierModel) else None,
+        fingerprints=np.concatenate(fingerprints) if fingerprints else None,
     )
 
 

@@ -1,8 +1,7 @@
 """One fold's work where labels are few: run the whole of `train`, pool included, and answer for the rest."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,24 +12,15 @@ from textcat.model.dataset import Dataset
 from textcat.model.familiarity import margins_of
 from textcat.model.fit import fit_model
 from textcat.model.folds import Fold
-from textcat.notices import log
+from textcat.notices import silenced
 from textcat.options.run import AnswerOptions, TuneOptions
 from textcat.options.spec import Typed, build
 
 
-@contextmanager
-def silenced() -> Iterator[None]:
-    """Hold back what `train` says, which each fold would say again of a model that nobody keeps."""
-    before, log.disabled = log.disabled, True
-    try:
-        yield
-    finally:
-        log.disabled = before
-
-
 def run_pooled_fold(dataset: Dataset, choices: Sequence[Typed], plan: Plan, fold: Fold) -> list[Tested]:
     """Test each choice on one fold, as `run_fold` does for a corpus that is labelled throughout."""
-    return [_test(dataset, typed, plan, fold) for typed in choices]
+    with silenced():  # each fold would say the same again, of a model that nobody keeps
+        return [_test(dataset, typed, plan, fold) for typed in choices]
 
 
 def _test(dataset: Dataset, typed: Typed, plan: Plan, fold: Fold) -> Tested:

@@ -51,12 +51,8 @@ class Drift(NamedTuple):
     """Of the whole batch. A matrix has none."""
 
 
-def check_drift(model: Model, name: str, opened: Documents | MatrixInput, seed: int = 0) -> Figures:
-    """Give the figures of `--drift --json`. `name` is the model's, for messages."""
-    return examine(model, name, opened, seed).figures
-
-
 def examine(model: Model, name: str, opened: Documents | MatrixInput, seed: int) -> Drift:
+    """Answer for the batch, and look for new topics in it. `name` is the model's, for messages."""
     model, card, familiarity = _with_reference(model, name)
     replay, ids, labels = Replay(opened), list[str](), list[Labels]()
     scored, familiar = [np.empty(0, np.float32)], [np.empty(0, np.bool_)]

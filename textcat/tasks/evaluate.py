@@ -136,12 +136,10 @@ def judge_model(
 
     def answers_of(model: Model, path: str) -> Evidence:
         opened = replay.open() if replay else _open_for(model, source)
-        found = from_model(model, path, opened, with_texts=with_texts)
-        if baseline is not None or gates.floors:
-            refuse_training_documents(found, path)
-        return found
+        return from_model(model, path, opened, with_texts=with_texts)
 
-    return judge(model, path, answers_of, truth, baseline, old, exact_labels=source.options.exact_labels)
+    exact_labels, gated = source.options.exact_labels, bool(gates.floors)
+    return judge(model, path, answers_of, truth, baseline, old, exact_labels=exact_labels, gated=gated)
 
 
 def judge(
@@ -153,12 +151,18 @@ def judge(
     old: Model | None,
     *,
     exact_labels: bool,
+    gated: bool = False,
 ) -> tuple[Evidence, Figures]:
-    """Test the model called `path`, and `old`, called `baseline`, on what `answers_of` reads."""
+    """Test the model called `path`, and `old`, called `baseline`, on what `answers_of` reads.
+
+    A `gated` test, or one with a baseline, refuses documents that a model was trained on.
+    """
     if baseline is not None and ClusterModel in (type(model), type(old)):
         raise UsageError("--baseline compares classifiers, not saved clusters; use --fail-under nmi=X")
     found = _with_truth(answers_of(model, path), truth)
     evidence = judged(_fair(found), (path, model.classes), exact_labels=exact_labels)
+    if gated or baseline is not None:
+        refuse_training_documents(evidence, path)
     unknown = sorted(set(chain.from_iterable(evidence.truths)).difference(model.classes))
     if unknown and not evidence.clusters:
         log.info(f"{path} does not know {some(unknown)}, so their documents count as errors.")
@@ -173,9 +177,9 @@ def judge(
             raise InputError(
                 f"{path} and {baseline} find different documents in {found.name}; give --text-column"
             )
-        rows = fair_test_rows(found.truths, found.name) or compress(count(), found.truths)
-        answers = [earlier.labels[n] for n in rows]
-        before = _baseline_outcomes(evidence, answers, old.classes, baseline, exact_labels)
+        rows = fair_test_rows(found.truths, found.name) or list(compress(count(), found.truths))
+        refuse_training_documents(earlier := earlier.take(np.array(rows)), baseline)
+        before = _baseline_outcomes(evidence, earlier.labels, old.classes, baseline, exact_labels)
     return evidence, figures | {"baseline": against_baseline(evidence, before, baseline)}
 
 
