@@ -6,16 +6,15 @@ from collections.abc import Iterator
 
 import click
 
-from textcat.cli.common import OWN, SectionedCommand
+from textcat.cli.help import OWN, Records, SectionedCommand
 from textcat.cli.main import COMMANDS, textcat
-
-Records = list[tuple[str, str]]
 
 INTRODUCTION = """\
 # Command reference
 
 Generated from `--help` by `make reference`. `INPUT` is one or more paths; `-` or none is standard input.
-The defaults shown are those of the `textbook` preset; [accurate](classifiers.md#presets) changes some.
+`-h` shows a command's usual options. The [preset](classifiers.md#presets) `accurate`, which `train`, `sample`
+and `evaluate --folds` use on raw text, replaces some defaults of the text and feature options.
 """
 
 

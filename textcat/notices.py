@@ -16,6 +16,7 @@ log = logging.getLogger("textcat")
 BAR_DELAY = 0.7
 """Seconds of work before a bar appears, so that a short run never loads tqdm."""
 
+_START = time.monotonic()
 _bars_wanted = False
 _silent = ContextVar("silent", default=False)
 log.addFilter(lambda _: not _silent.get())
@@ -28,12 +29,9 @@ def silenced() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def stage(name: str) -> Iterator[None]:
-    """Under `-v`, say how long a stage took."""
-    start = time.perf_counter()
-    yield
-    log.debug("%s: %.2f s", name, time.perf_counter() - start)
+def stage(message: str, *values: object) -> None:
+    """Under `-v`, report a finished stage, with the time since the start."""
+    log.debug(f"{message} (%.1f s).", *values, time.monotonic() - _START)
 
 
 def show_progress_bars(wanted: bool) -> None:

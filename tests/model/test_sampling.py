@@ -64,12 +64,9 @@ def test_a_later_sheet_goes_where_labels_are_lacking():
     picked = [names[n] for n in sample.rows]
     assert "t3" in picked
     assert picked.count("t2") + picked.count("t3") >= 7
-    rare = [
-        (name, guess)
-        for why, name, guess in zip(sample.reasons, picked, sample.guesses, strict=True)
-        if why == "rare class"
-    ]
-    assert rare == [("t2", "t2")] * sample.guesses.count("t2") != []
+    rare = [n for n, why in enumerate(sample.reasons) if why == "rare class"]
+    assert rare == [n for n, guess in enumerate(sample.guesses) if guess == "t2"]
+    assert {picked[n] for n in rare} == {"t2"}
 
 
 def test_no_labelled_document_and_no_copy_is_chosen(sample_documents):

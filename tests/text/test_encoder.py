@@ -115,7 +115,7 @@ def test_a_repository_is_downloaded_once_and_whole(cli):
     )
     with hub(folder) as (address, requests):
         env = {"HF_HUB_CACHE": "cache", "HF_ENDPOINT": address, "HF_HUB_OFFLINE": "0", "no_proxy": "*"}
-        env["HF_HUB_ETAG_TIMEOUT"] = "10"  # one that is set for a slow mirror may be too long for a socket
+        env["HF_HUB_ETAG_TIMEOUT"] = "1500000000"  # as is set for some mirrors
         assert cli("train", corpus, "--encoder", "some/encoder", "-o", "m", env=env).err == ""
         assert not [path for path in requests if "safetensors" in path]
         (

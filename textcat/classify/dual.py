@@ -82,7 +82,7 @@ def descend(problem: Problem, costs: F32x2, cells: F32x2) -> None:
     random = np.random.default_rng(problem.seed)
     active = everything = np.arange(len(costs), dtype=np.int32)
     first = before = 0.0
-    for passes in range(1, MOST_PASSES + 1):
+    for _ in range(MOST_PASSES):
         order = random.permutation(active)
         moved = math.sqrt(
             sweep(
@@ -93,7 +93,6 @@ def descend(problem: Problem, costs: F32x2, cells: F32x2) -> None:
         first = first or moved
         goal = problem.tolerance * first
         if moved <= goal and len(order) == len(everything):
-            log.debug("solved a block of classes in %d passes", passes)
             return
         # Shrinking: leave out what is safely right, until the next pass looks like being the last.
         nearly_done = moved <= goal or moved * moved <= goal * before

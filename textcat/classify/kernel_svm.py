@@ -109,7 +109,6 @@ def solve(gram: Gram, costs: F32x2, tolerance: float, seed: int) -> F32x2:
             break
         # Shrinking: leave out what is safely right, until the rest has converged.
         active = everything if worst <= tolerance else order[slack[order] < min(worst, 1) / 4]
-    log.debug("solved %d classes in %d passes", costs.shape[1], passes)
     return coefficients
 
 

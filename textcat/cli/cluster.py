@@ -21,7 +21,16 @@ from textcat.options.run import AnswerOptions, PresetOption, SchedulerOption, Se
 from textcat.options.text import TextOptions
 
 
-@command(ClusterOptions, PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption)
+@command(
+    ClusterOptions,
+    PresetOption,
+    TextOptions,
+    FeatureOptions,
+    SeedOption,
+    SchedulerOption,
+    usual="-o -k --encoder --method --keep-columns --copy-to --save-model "
+    "--report --json --text-column --format --encoding",
+)
 @output_option("each document's cluster: TSV, or as x.csv or x.xlsx", TABLE)
 @json_option
 @keep_columns_option

@@ -11,64 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 from click.exceptions import NoArgsIsHelpError
-from click.shell_completion import CompletionItem
 
+from textcat.cli.help import Declared, SectionedCommand
 from textcat.errors import UsageError
 from textcat.io.read.source import Source
 from textcat.io.write.names import FOLDER, JSON, OutputKind, check_name
 from textcat.notices import log, show_progress_bars
-from textcat.options.features import FeatureOptions, RepresentationOptions
+from textcat.options.classifier import set_by_accurate
 from textcat.options.reading import ReadOptions
 from textcat.options.run import JobsOption, SchedulerOption, SeedOption
-from textcat.options.spec import SWITCH, Option, Typed, build, options_of, parse
-from textcat.options.text import TextOptions
+from textcat.options.spec import Typed, build, options_of, parse
 from textcat.runtime.parallel import Map, workers
-
-OWN = "Options"
-_SECTIONS = {
-    TextOptions: "Text options",
-    FeatureOptions: "Feature options",
-    RepresentationOptions: "Representation options",
-    ReadOptions: "Input options",
-}
-_REPRESENTATION = {each.name for each in options_of(RepresentationOptions)}
-
-
-class Declared(click.Option):
-    def __init__(self, declared: Option, group: type) -> None:
-        kind, switch = declared.kind, declared.kind is SWITCH
-        shown = not switch and declared.default not in (None, (), "")
-        super().__init__(
-            [declared.flag, declared.name],
-            is_flag=switch or None,
-            metavar=f"[{kind.metavar}]" if "|" in kind.metavar else kind.metavar or None,
-            multiple=declared.repeatable,
-            help=declared.help + (f"  [default: {declared.default}]" if shown else ""),
-        )
-        self.name, self._kind = declared.name, kind  # click would lower the case of -C
-        self.section = _SECTIONS.get(RepresentationOptions if self.name in _REPRESENTATION else group, OWN)
-
-    def shell_complete(self, _context: Any, start: str) -> list[CompletionItem]:
-        if "FILE" in self._kind.metavar:
-            return [CompletionItem(start, type="file")]
-        return [CompletionItem(name) for name in self._kind.choices if name.startswith(start)]
-
-
-class SectionedCommand(click.Command):
-    """Lists the command's own options first, then those of each stage."""
-
-    def sections(self, context: click.Context) -> dict[str, list[tuple[str, str]]]:
-        found: dict[str, list[tuple[str, str]]] = {title: [] for title in (OWN, *_SECTIONS.values())}
-        for parameter in self.get_params(context):
-            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(context)):
-                found[getattr(parameter, "section", OWN)].append(record)
-        return {title: records for title, records in found.items() if records}
-
-    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, records in self.sections(context).items():
-            with formatter.section(title):
-                formatter.write_dl(records)
-
 
 if TYPE_CHECKING:
     from textcat.data.recipe import Recipe
@@ -137,10 +90,11 @@ class Run:
                 raise UsageError(f"{declared.flag} does nothing {because}")
 
 
-def command(*groups: type, lists: Collection[type] = ()) -> Decorator:
+def command(*groups: type, usual: str, lists: Collection[type] = (), trains: bool = False) -> Decorator:
     """Make a command of `function(run, **own_options)`. `run` holds INPUT and the options of `groups`.
 
-    The options of the groups in `lists` may hold comma lists, and are left as text for the command to parse.
+    `usual` lists the flags that `-h` shows. The options of the groups in `lists` may hold comma lists, and
+    are left as text for the command to parse. A command that `trains` has the preset `accurate`.
     """
     groups = (*groups, ReadOptions, JobsOption)
     declared = options_of(*groups)
@@ -164,12 +118,17 @@ def command(*groups: type, lists: Collection[type] = ()) -> Decorator:
             with _cluster(typed) as remote, workers(build(JobsOption, typed).jobs, remote):
                 function(Run(typed, paths, files), **values)
 
-        made = click.command(function.__name__, cls=SectionedCommand)(start)
+        made = click.command(function.__name__, cls=SectionedCommand, usual=usual.split())(start)
+        by_preset = set_by_accurate() if trains else set()
         made.params += [
             click.Argument(["paths"], nargs=-1, type=PATH, metavar="[INPUT]..."),
-            *(Declared(each, group) for group in groups for each in options_of(group)),
+            *(
+                Declared(each, group, by_preset=each.name in by_preset)
+                for group in groups
+                for each in options_of(group)
+            ),
             click.Option(["-q", "--quiet"], is_flag=True, help="No summary, progress or warnings."),
-            click.Option(["-v", "--verbose"], is_flag=True, help="Say more, also off a terminal."),
+            click.Option(["-v", "--verbose"], is_flag=True, help="Report the stages, also off a terminal."),
         ]
         return made
 

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     SeedOption,
     SchedulerOption,
     lists=LISTED,
+    usual="--model --folds --drift --fail-under --baseline --report --errors "
+    "--labels --group-column --time-column -o --json",
+    trains=True,
 )
 @output_option("the figures, as a table for x.csv or x.xlsx", TABLE)
 @json_option
@@ -59,8 +62,7 @@ def evaluate(
       textcat evaluate mail/ --folds 10 --classifier nb,knn,svm --tf raw,log
       textcat evaluate tickets.csv --folds 5 --group-column customer
 
-    With --folds, the options of train apply, and take comma lists. The defaults shown are those of
-    --preset textbook; on raw text the preset is accurate, which changes some.
+    With --folds, the options of train apply, and take comma lists.
     """
     from textcat.cli.evaluation_files import Outputs, write_evaluation
     from textcat.evaluation.figures import require_metric

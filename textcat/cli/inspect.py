@@ -11,7 +11,10 @@ _FOR_TERMS = (PresetOption, TextOptions, FeatureOptions)
 _TOP, _TERMS_ON_A_TERMINAL = 10, 40
 
 
-@command(*_FOR_TERMS)
+@command(
+    *_FOR_TERMS,
+    usual="-o --terms --top --rank-by --json --text-column --label-column --format --encoding",
+)
 @output_option("the description, or the table of --terms", INSPECTION)
 @json_option
 @click.option("--terms", is_flag=True, help="List the terms, with df, idf, --rank-by score and class.")

@@ -21,7 +21,13 @@ from textcat.options.run import AnswerOptions, SchedulerOption
 from textcat.options.spec import build
 
 
-@command(AnswerOptions, MovedEncoderOption, SchedulerOption)
+@command(
+    AnswerOptions,
+    MovedEncoderOption,
+    SchedulerOption,
+    usual="-o --keep-columns --copy-to --min-score --top --all-scores --explain "
+    "--json --text-column --format --encoding",
+)
 @click.argument("model_path", type=PATH, metavar="MODEL")
 @output_option("the answers: TSV, or as x.csv or x.xlsx", TABLE)
 @json_option

@@ -8,7 +8,12 @@ from textcat.options.run import PresetOption
 from textcat.options.text import TextOptions
 
 
-@command(PresetOption, TextOptions)
+@command(
+    PresetOption,
+    TextOptions,
+    usual="-o --like --preset --language --stop-words --stemmer --select "
+    "--text-column --label-column --format --encoding",
+)
 @output_option("the terms: a folder, or the stream for x.jsonl", CORPUS)
 @click.option("--like", type=PATH, metavar="FILE", help="Use the recipe of this corpus, matrix or model.")
 def preprocess(run: Run, output: str | None, like: str | None) -> None:

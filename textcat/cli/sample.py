@@ -13,7 +13,17 @@ from textcat.options.sampling import SampleOptions
 from textcat.options.text import TextOptions
 
 
-@command(SampleOptions, ExtrasOptions, PresetOption, TextOptions, FeatureOptions, SeedOption)
+@command(
+    SampleOptions,
+    ExtrasOptions,
+    PresetOption,
+    TextOptions,
+    FeatureOptions,
+    SeedOption,
+    usual="-o -n --labels --classes --encoder --random-share --json "
+    "--text-column --label-column --format --encoding",
+    trains=True,
+)
 @output_option("the sheet, in the format that its name asks for", SHEET)
 @json_option
 @click.option(

@@ -13,7 +13,15 @@ from textcat.options.text import TextOptions
 TEXT_WIDTH = 80
 
 
-@command(SimilarOptions, PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption)
+@command(
+    SimilarOptions,
+    PresetOption,
+    TextOptions,
+    FeatureOptions,
+    SeedOption,
+    SchedulerOption,
+    usual="-o --groups --top --query --min-score --encoder --json --text-column --format --encoding",
+)
 @click.option(
     "--query",
     type=PATH,

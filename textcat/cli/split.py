@@ -8,7 +8,13 @@ from textcat.options.evaluation import SplitColumns, SplitOptions
 from textcat.options.run import SeedOption
 
 
-@command(SplitOptions, SplitColumns, SeedOption)
+@command(
+    SplitOptions,
+    SplitColumns,
+    SeedOption,
+    usual="--train --test --test-size --group-column --time-column --seed --text-column "
+    "--label-column --encoding",
+)
 @click.option("--train", type=Output(PART), required=True, help="Write the documents to train on here.")
 @click.option("--test", type=Output(PART), required=True, help="Write the held-out documents here.")
 def split(run: Run, train: str, test: str) -> None:

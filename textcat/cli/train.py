@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     FeatureOptions,
     SeedOption,
     SchedulerOption,
+    usual="-o --labels --classes --unlabelled --encoder --classifier --class-weight "
+    "--tune --text-column --label-column --encoding --seed",
+    trains=True,
 )
 @output_option("the model", MODEL, required=True)
 @click.option("--rules", type=PATH, metavar="FILE", help="Rules that answer first; without INPUT, alone.")
@@ -39,8 +42,8 @@ def train(run: Run, output: str, rules: str | None) -> None:
       textcat train tickets.xlsx --classes teams.txt --encoder minilm -o model.joblib
       textcat train tickets.csv --tune -o model.joblib
 
-    The defaults shown are those of --preset textbook. On raw text the preset is accurate, which chooses
-    features and parameters by the corpus; inspect shows them.
+    On raw text the preset is accurate, which chooses features and parameters by the corpus. inspect shows
+    what it chose.
     """
     from textcat.io.read.reader import Documents, open_input
     from textcat.io.read.source import Part

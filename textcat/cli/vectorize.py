@@ -8,7 +8,15 @@ from textcat.options.run import PresetOption, SchedulerOption, SeedOption
 from textcat.options.text import TextOptions
 
 
-@command(PresetOption, TextOptions, FeatureOptions, SeedOption, SchedulerOption)
+@command(
+    PresetOption,
+    TextOptions,
+    FeatureOptions,
+    SeedOption,
+    SchedulerOption,
+    usual="-o --like --preset --encoder --ngrams --tf --idf "
+    "--min-df --max-features --text-column --label-column --format",
+)
 @output_option("the .npz matrix, or a table for x.tsv, x.csv or x.xlsx", MATRIX)
 @click.option(
     "--like", type=PATH, metavar="FILE", help="Use the columns and weights of this matrix or model."

@@ -27,7 +27,7 @@ from textcat.model.folds import Fold
 from textcat.model.models import RuleModel
 from textcat.model.predict import apply_rules
 from textcat.model.rules import NO_RULES, require_raw, respelled, rules_alone, rules_in_front
-from textcat.notices import progress
+from textcat.notices import plural, progress, stage
 from textcat.options.evaluation import FoldOptions, SplitColumns
 from textcat.options.run import TuneOptions
 from textcat.options.spec import build
@@ -191,4 +191,5 @@ def _learn(
     for sharing in (choices[start:stop] for start, stop in spans(len(choices), together)):
         work = partial(run, dataset.unfitted(), [choice.typed for choice in sharing], plan)
         by_fold = list(progress(parallel_map(work, folds, portable=True), "folds", len(folds)))
+        stage("Tested %s on %s", plural(len(sharing), "method"), plural(len(folds), "fold"))
         yield from zip(sharing, map(list, zip(*by_fold, strict=True)), strict=True)

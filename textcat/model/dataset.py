@@ -24,6 +24,7 @@ from textcat.model.counting import require_raw_text
 from textcat.model.labels import check_labels
 from textcat.model.limits import check_dense_columns
 from textcat.model.matrices import load_matrix, require_counts
+from textcat.notices import plural, stage
 from textcat.options.features import FeatureOptions
 from textcat.options.idle import BEYOND_WORDS, check_features
 from textcat.options.presets import AS_IT_IS, Traits, counting_defaults, feature_defaults, shapes_limit
@@ -146,7 +147,13 @@ def read_dataset(opened: Documents | MatrixInput, typed: Typed, preset: str) -> 
 
 def count_corpus(corpus: Corpus, typed: Typed) -> Dataset:
     check_features([typed], corpus.recipe.preset)
-    return dataset_from(tally_corpus(corpus, [typed]), corpus, typed, last_use=True)
+    dataset = dataset_from(tally_corpus(corpus, [typed]), corpus, typed, last_use=True)
+    stage(
+        "Counted %s in %s",
+        plural(dataset.counts.matrix.width, "term"),
+        plural(len(dataset.counts), "document"),
+    )
+    return dataset
 
 
 def tally_corpus(corpus: Corpus, choices: Sequence[Typed], encoded: Encoded | None = None) -> Tally:
@@ -176,6 +183,7 @@ def tally_corpus(corpus: Corpus, choices: Sequence[Typed], encoded: Encoded | No
     for key in encoders.keys() - encoded.keys():
         texts = visible_texts([each.text for batch in batches for each in batch], text)
         encoded[key] = encoders[key].encode_corpus(texts, classes)
+        stage("Encoded %s", plural(len(texts), "text"))
     return Tally(terms, {key[0]: encoded[key] for key in encoders})
 
 

@@ -23,7 +23,7 @@ from textcat.model.folds import fit_estimator, fit_ridge, words_of
 from textcat.model.limits import check_dense_columns, check_kernel
 from textcat.model.models import ClassifierModel, rows_for
 from textcat.model.training_set import ENOUGH_TO_JUDGE, TrainingSet, settle_training_set
-from textcat.notices import log, some
+from textcat.notices import log, plural, some, stage
 from textcat.options.classifier import ClassifierOptions
 from textcat.options.presets import MANY_CLASSES
 from textcat.options.run import AnswerOptions
@@ -74,11 +74,13 @@ def fit_model(dataset: Dataset, typed: Typed, seed: int) -> tuple[ClassifierMode
     options, fitted = settled.options, settled.dataset.fit(seed)
     rows = words_of(rows_for(options, fitted.space, fitted.counts), fitted.counts)
     estimator, ridge = fit_estimator(rows, fitted.counts, options, seed), fit_ridge(fitted.counts, seed)
+    stage("Fitted %s on %s", options.classifier, plural(len(rows), "document"))
     marks = fingerprints(fitted.counts.matrix)
     sample = TrainingSample.of(marks[: len(rows) - settled.machine_labelled])
     familiarity = Familiarity.fit(fitted.counts, marks)
     if (calibrated := settled.calibration()).mix is not None:
         estimator = Blend(estimator, ridge, calibrated.mix)
+    stage("Calibrated on %s", plural(len(calibrated.rows), "held-out document"))
     scorer = Classifier(fitted.counts.targets.classes, estimator, calibrated.curve)
     margins = np.zeros(len(calibrated.rows))
     if familiarity is not None:

@@ -1,13 +1,11 @@
 """The three kinds of model: a classifier, saved clusters, and rules alone."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from textcat.classify.classifier import Classifier
 from textcat.data.counts import Counts
-from textcat.data.labels import unify_spellings
 from textcat.data.recipe import Recipe
 from textcat.data.rows import Rows
 from textcat.data.scores import Scorer
@@ -57,8 +55,6 @@ class RuleModel(_Saved):
 
     source: str
     name: str = "the model's rules"
-    spellings: Mapping[str, str] = field(default_factory=dict)
-    """What some of its labels are read as."""
 
     @property
     def text(self) -> TextOptions:
@@ -67,18 +63,10 @@ class RuleModel(_Saved):
 
     @cached_property
     def parsed(self) -> Rules:
-        from textcat.classify.rules import Rules, parse_rules
+        from textcat.classify.rules import parse_rules
         from textcat.text.words import split_words
 
-        written = parse_rules(self.source, self.name, partial(split_words, options=self.text))
-        spelled = (rule._replace(label=self.spellings.get(rule.label, rule.label)) for rule in written.rules)
-        return Rules(tuple(spelled))
-
-    def spelled_as(self, classes: list[str]) -> RuleModel:
-        """Give the labels the spelling of a classifier's classes, and warn of each that changes."""
-        unified = unify_spellings([(label,) for label in self.classes], "the rules", classes)
-        pairs = zip(self.classes, unified, strict=True)
-        return replace(self, spellings={old: new for old, (new,) in pairs if new != old})
+        return parse_rules(self.source, self.name, partial(split_words, options=self.text))
 
     @property
     def rules(self) -> RuleModel:
@@ -135,7 +123,6 @@ class ClassifierModel(FittedModel):
     """None in a model of format version 1, as are the next two."""
     familiarity: Familiarity | None = None
     card: Card | None = None
-    rule_spellings: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def options(self) -> ClassifierOptions:
@@ -152,16 +139,7 @@ class ClassifierModel(FittedModel):
 
     @cached_property
     def rules(self) -> RuleModel | None:
-        if self.rules_source is None:
-            return None
-        return RuleModel(self.recipe, self.rules_source, spellings=self.rule_spellings)
-
-    def with_rules(self, source: str | None, *, exact_labels: bool) -> ClassifierModel:
-        """Put any rules in front. Unless labels are exact, theirs take the spelling of the classes."""
-        if source is None or exact_labels:
-            return replace(self, rules_source=source)
-        spellings = RuleModel(self.recipe, source).spelled_as(self.scorer.classes).spellings
-        return replace(self, rules_source=source, rule_spellings=spellings)
+        return None if self.rules_source is None else RuleModel(self.recipe, self.rules_source)
 
     def rows(self, counts: Counts) -> Rows:
         return rows_for(self.options, self.space, counts)
@@ -172,7 +150,6 @@ class ClassifierModel(FittedModel):
             "training_sample": self.training_sample and self.training_sample.state(),
             "familiarity": self.familiarity and self.familiarity.state(),
             "card": self.card and self.card.state(),
-            "rule_spellings": self.rule_spellings,
         }
 
 
@@ -213,7 +190,6 @@ def model_from_state(state: State, name: str) -> Model:
         sample and TrainingSample.from_state(sample),
         familiarity and Familiarity.from_state(familiarity, space.vocabulary.word_columns, vector_width),
         card and Card.from_state(card, len(scorer.classes)),
-        {str(old): str(new) for old, new in state.get("rule_spellings", {}).items()},
     )
 
 

@@ -4,8 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from textcat.options.presets import Traits, distance_defaults, solver_defaults
+from textcat.options.presets import (
+    Traits,
+    distance_defaults,
+    feature_defaults,
+    solver_defaults,
+    text_defaults,
+)
 from textcat.options.spec import Method, Typed, build, choice, integer, number, option
+from textcat.options.text import TextOptions
 
 _SOLVER = ("C", "class_weight", "class_scaling", "tolerance", "precision")
 KERNEL_OPTIONS = {"linear": ("precision",), "poly": ("degree", "gamma"), "rbf": ("gamma",)}
@@ -97,3 +104,13 @@ class ClassifierOptions:
 
 def method_of(typed: Typed) -> ClassifierMethod:
     return build(ClassifierOptions, typed).method
+
+
+def set_by_accurate() -> set[str]:
+    """Name the options whose defaults the preset `accurate` may replace, with any classifier."""
+    traits = Traits(documents=1, distinct_words=1, classes=2, multilabel=False)
+    return {
+        *text_defaults("accurate", {}),
+        *feature_defaults("accurate", traits, TextOptions(), {}),
+        *(name for method in CLASSIFIERS.values() for name in method.accurate(traits)),
+    }

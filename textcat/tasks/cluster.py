@@ -22,7 +22,7 @@ from textcat.model.answers import Answers
 from textcat.model.corpus import Batches, open_corpus
 from textcat.model.dataset import Dataset, count_corpus, read_dataset
 from textcat.model.predict import Answered
-from textcat.notices import log, plural
+from textcat.notices import log, plural, stage
 from textcat.options.cluster import METHODS, ClusterOptions
 from textcat.options.idle import check_clustering
 from textcat.options.spec import Typed, build
@@ -138,6 +138,7 @@ def cluster(dataset: Dataset, options: ClusterOptions, seed: int) -> Clustering:
     task = Task(rows, factors, options, seed)
     found = find_clusters(task)
     geometry = measure(rows, found.labels, unit_first=method.unit_rows)
+    stage("Found %s", plural(len(geometry.centres), "cluster"))
     if isinstance(options.k, int) and len(geometry.centres) < options.k:
         log.warning(
             "found %s, not %s: too few of the documents differ",

@@ -32,6 +32,7 @@ _POOLING_FLAGS = {
 _PROMPTS = ("classification", "query")
 _LONGEST_WINDOW = 512
 """Tokens. Attention takes time in the square of this, so a model that allows more is given no more."""
+_LONGEST_WAIT = 24 * 3600
 _EXPORT = "export one with `optimum-cli export onnx --model NAME DIR`, and give --encoder DIR"
 
 
@@ -125,10 +126,12 @@ def _fetch(known: Repository, revision: str | None, model: str, *, offline: bool
 
 
 def _download(known: Repository, revision: str | None) -> tuple[Path, str]:
-    from huggingface_hub import list_repo_files
+    from huggingface_hub import constants, list_repo_files
     from huggingface_hub.errors import HfHubHTTPError
     from huggingface_hub.utils import disable_progress_bars
 
+    # Some mirrors ask for an HF_HUB_ETAG_TIMEOUT of decades, which overflows in the client's connect.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="huggingface_hub")
     if not log.isEnabledFor(logging.INFO):
