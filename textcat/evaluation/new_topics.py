@@ -1,9 +1,12 @@
-"""Find groups of similar documents that a model is unsure of.
+"""Find groups of similar documents that a model is unsure of, and whose words have become more common.
 
 Low scores are scattered through any batch. A new topic shows as a region of the batch, chosen by words alone,
 in which nearly every score is low. The search starts from clusters of the low-scoring documents. In turns, it
 takes a group's most telling words, ranks the whole batch by them (Rocchio), cuts that ranking where the
 scores stop being low, and keeps the low-scoring documents above the cut as the next group.
+
+A word counts only as far as it is more common than in training. So a subject that was always hard is no
+new topic.
 """
 
 import math
@@ -40,14 +43,24 @@ class _Group(NamedTuple):
     members: Index
 
 
-def find_topics(rows: Csr, ranks: Floats, seed: int) -> list[Index]:
+def word_novelty(rows: Csr, trained_freq: Floats, trained: int) -> Floats:
+    """Give the share of each word's documents that training does not explain, allowing two standard errors.
+
+    `trained_freq` is the word's document frequency among the `trained` documents.
+    """
+    scale = len(rows) / trained
+    expected = (trained_freq + 0.5) * scale
+    return (1 - (expected + 2 * np.sqrt(expected * (1 + scale))) / rows.doc_freq.clip(1)).clip(0)
+
+
+def find_topics(rows: Csr, ranks: Floats, novelty: Floats, seed: int) -> list[Index]:
     """Give each new topic's documents, largest first.
 
     `rows` are weighted words of length 1, and `ranks` the share of ordinary scores below each document's.
     """
     fewest, needed = max(FEWEST_DOCUMENTS, LEAST_SHARE * len(rows)), _CHANCE * math.sqrt(len(rows))
     free, topics = rows.reduce_rows(rows.data) > 0, []
-    search = _Search(rows, ranks)
+    search = _Search(rows, ranks, novelty)
     while len(low := np.flatnonzero(free & (ranks < _LOW))) >= fewest:
         options = ClusterOptions(k=min(_SEEDS, len(low) // 4), method="spherical")
         clusters = find_clusters(Task(Rows.of(rows.take(low)), None, options, seed)).labels
@@ -61,8 +74,8 @@ def find_topics(rows: Csr, ranks: Floats, seed: int) -> list[Index]:
 
 
 class _Search:
-    def __init__(self, rows: Csr, ranks: Floats) -> None:
-        self.rows, self.by_word, self.low = rows, rows.transpose(), ranks < _LOW
+    def __init__(self, rows: Csr, ranks: Floats, novelty: Floats) -> None:
+        self.rows, self.by_word, self.low, self.novelty = rows, rows.transpose(), ranks < _LOW, novelty
         self.evidence = (_BREAK_EVEN - ranks).clip(_WORST)
         ordinary = rows.take(np.flatnonzero(~self.low))
         self.mean = np.bincount(ordinary.indices, ordinary.data, rows.width) / max(1, len(ordinary))
@@ -85,8 +98,10 @@ class _Search:
         """Weigh each document by the group's telling words. A member's own part in them does not count."""
         own = self.rows.take(members)
         excess = np.bincount(own.indices, own.data, own.width) - len(members) * self.mean
-        words = np.flatnonzero((own.doc_freq >= _WITNESSES) & (excess > 0))
-        words = words[np.argsort(-excess[words], kind="stable")[:_WORDS]]
+        telling = excess * self.novelty
+        words = np.flatnonzero((own.doc_freq >= _WITNESSES) & (telling > 0))
+        words = words[np.argsort(-telling[words], kind="stable")[:_WORDS]]
         held = self.by_word.take(words)
         weights = np.repeat(excess[words], held.lengths()) - held.data * np.isin(held.indices, members)
+        weights *= np.repeat(self.novelty[words], held.lengths())
         return np.bincount(held.indices, held.data * weights, len(self.rows)).astype(np.float64)

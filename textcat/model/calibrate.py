@@ -24,8 +24,6 @@ from textcat.options.presets import MANY_CLASSES
 from textcat.runtime.parallel import parallel_map
 
 ENOUGH_HELD_OUT = 1000
-_MANY_VALUES = 3_000_000
-_PLENTY_PER_CLASS = 150
 
 
 class Calibrated(NamedTuple):
@@ -49,15 +47,10 @@ def calibrate(
     folds: list[Fold] | None = None,
     training_of: TrainingOf | None = None,
 ) -> Calibrated:
-    """Fit again without part of the documents, and learn from the scores that those get.
-
-    The result hardly depends on how many documents were learned from, so of a large corpus a third will do.
-    """
+    """Fit again without part of the documents, and learn from the scores that those get."""
     counts, targets = dataset.counts, dataset.counts.targets
-    plenty = int(np.quantile(targets.sizes, 0.1, method="lower")) // _PLENTY_PER_CLASS
-    thinning = min(3, plenty) if len(counts.matrix.data) > _MANY_VALUES and not targets.multilabel else 1
     if folds is None:
-        folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed, thinning)
+        folds = stratified_folds(counts, ENOUGH_HELD_OUT, seed)
     scored = list(
         parallel_map(partial(_score, dataset.unfitted(), options, seed, training_of), folds, portable=True)
     )

@@ -112,8 +112,8 @@ class FittedFold:
         return Decisions(wide)
 
 
-def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) -> list[Fold]:
-    """As many of five folds as it takes to test `enough` documents. Training takes one in `thinning`.
+def stratified_folds(counts: Counts, enough: int, seed: int) -> list[Fold]:
+    """As many of five folds as it takes to test `enough` documents.
 
     Among many classes every document counts, so training takes all, and no class is tested more than others.
     """
@@ -124,7 +124,7 @@ def stratified_folds(counts: Counts, enough: int, seed: int, thinning: int = 1) 
     if members.width > MANY_CLASSES:
         training, testing = np.full(len(counts), True), draws % step == 0
     else:
-        training = draws % max(thinning, math.ceil(len(counts) / MOST_FOLD_DOCUMENTS)) == 0
+        training = draws % math.ceil(len(counts) / MOST_FOLD_DOCUMENTS) == 0
         tested = min(_FEWEST_TESTED, MOST_HELD_OUT / members.width)
         rarest = members.reduce_rows(counts.targets.sizes[members.indices], np.minimum)
         testing = draws % np.where(rarest, (rarest / FOLDS // tested).clip(1, step), step) == 0

@@ -74,6 +74,11 @@ class WordProfile:
             _byte(doc_freq), table.with_data(_COUNTS[_byte(table.data)]), least, detail, centres
         )
 
+    @property
+    def documents(self) -> F32:
+        """About how many training documents held each word."""
+        return _COUNTS[self.doc_freq]
+
     def typicality(self, counts: Counts) -> NDArray[np.float64]:
         """Measure documents in the profile's vocabulary. A count of 0 stands for an unknown term."""
         matrix, sums = counts.matrix, np.empty((len(counts), 5))
@@ -98,7 +103,7 @@ class WordProfile:
 
         Those are what it adds to the word's log-likelihood, and its share of its class's usual words.
         """
-        table, total = self.table, max(1.0, float(_COUNTS[self.doc_freq].sum(dtype=np.float64)))
+        table, total = self.table, max(1.0, float(self.documents.sum(dtype=np.float64)))
         smoothed = _SMOOTHING * (_COUNTS + _UNSEEN) / total
         by_corpus = (np.log(smoothed) - _COMMON_WORDS * np.log((_COUNTS + 1) / total)).astype(np.float32)
         squares = np.square(table.data)

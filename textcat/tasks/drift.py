@@ -16,7 +16,7 @@ from textcat.data.sparse import Index
 from textcat.errors import InputError, UsageError
 from textcat.evaluation.choices import Replay
 from textcat.evaluation.figures import Figures
-from textcat.evaluation.new_topics import find_topics
+from textcat.evaluation.new_topics import find_topics, word_novelty
 from textcat.features.space import fit_space
 from textcat.io.read.reader import Documents, MatrixInput
 from textcat.metrics.classes import Floats
@@ -71,7 +71,7 @@ def examine(model: Model, name: str, opened: Documents | MatrixInput, seed: int)
             FEWEST_JUDGED,
         )
     else:
-        topics = _new_topics(model, replay.open(), _ranks(scores, card.usual_scores), seed)
+        topics = _new_topics(model, card, familiarity, replay.open(), _ranks(scores, card.usual_scores), seed)
     placed = np.ones(len(ids), np.bool_)
     for topic in topics:
         placed[topic.rows] = False
@@ -117,7 +117,8 @@ def _with_reference(model: Model, name: str) -> tuple[ClassifierModel, Card, Fam
 def _ranks(scores: F32, usual: F32) -> Floats:
     """Rank each score from 0 to 1 among the `usual` ones or among its batch, whichever puts it lower.
 
-    The usual ones come from a fit on fewer documents, and so may be on the low side.
+    The usual ones come from a fit on fewer documents, and so may be on the low side. The batch's own are
+    no yardstick where most of it is new.
     """
 
     def among(rising: F32) -> Floats:
@@ -128,16 +129,20 @@ def _ranks(scores: F32, usual: F32) -> Floats:
 
 
 def _new_topics(
-    model: ClassifierModel, opened: Documents | MatrixInput, ranks: Floats, seed: int
+    model: ClassifierModel,
+    card: Card,
+    familiarity: Familiarity,
+    opened: Documents | MatrixInput,
+    ranks: Floats,
+    seed: int,
 ) -> list[Topic]:
     """Search the batch in a vocabulary of its own, since the telling words may be new to the model."""
     typed = {}
     if isinstance(opened, Documents) and opened.recipe is None:
-        typed = {
-            key: value
-            for key in ("language", "markup", "select")
-            if (value := getattr(model.recipe.text, key))
-        }
+        shared = "language", "stemmer", "markup", "select", "stop_words"
+        typed = {key: value for key in shared if (value := getattr(model.recipe.text, key))}
+        if typed["stop_words"] == "none":  # they would name every topic
+            del typed["stop_words"]
     try:
         dataset, excerpts, _ = read_input(
             opened, {**typed, "exact_labels": True}, excerpts=True, documents=False
@@ -147,7 +152,12 @@ def _new_topics(
     except InputError:  # the input has been read before, so it only lacks words
         return []
     weighted = fitted.space.weighted(fitted.counts)
-    if not (groups := find_topics(weighted, ranks, seed)):
+    trained = dict(
+        zip(model.space.vocabulary.words.tolist(), familiarity.profile.documents.tolist(), strict=True)
+    )
+    trained_freq = np.array([trained.get(word, 0) for word in fitted.space.vocabulary.words.tolist()])
+    novelty = word_novelty(weighted, trained_freq, card.documents + card.machine_labelled)
+    if not (groups := find_topics(weighted, ranks, novelty, seed)):
         return []
     clusters = np.full(len(ranks), len(groups))
     for number, members in enumerate(groups):
