@@ -1,13 +1,14 @@
 """Fit a classifier, and calibrate it on documents that a second fit never saw."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from textcat import __version__
 from textcat.classify.blend import Blend
 from textcat.classify.classifier import Classifier
-from textcat.data.counts import Targets
+from textcat.data.counts import Counts, Targets
 from textcat.data.document import named
 from textcat.data.recipe import Recipe
 from textcat.data.sparse import Index
@@ -18,7 +19,7 @@ from textcat.model.answers import Answers, answer_scores
 from textcat.model.card import Card, HeldOut, corpus_fingerprint, score_quantiles
 from textcat.model.dataset import Dataset
 from textcat.model.familiarity import Familiarity
-from textcat.model.fingerprints import TrainingSample, fingerprints
+from textcat.model.fingerprints import Fingerprints, TrainingSample, fingerprints
 from textcat.model.folds import fit_estimator, fit_ridge, words_of
 from textcat.model.limits import check_dense_columns, check_kernel
 from textcat.model.models import ClassifierModel, rows_for
@@ -28,6 +29,7 @@ from textcat.options.classifier import ClassifierOptions
 from textcat.options.presets import MANY_CLASSES
 from textcat.options.run import AnswerOptions
 from textcat.options.spec import Typed, build
+from textcat.runtime.parallel import alongside
 
 _ENOUGH_TO_MISS = 6
 """With so many held-out documents of a class and no hit, the model is said never to find it.
@@ -72,12 +74,12 @@ def fit_model(dataset: Dataset, typed: Typed, seed: int) -> tuple[ClassifierMode
     assert recipe.classifier is not None
     settled = settle_training_set(dataset, recipe.classifier, seed, own_cost="C" in typed)
     options, fitted = settled.options, settled.dataset.fit(seed)
+    known_by = alongside(partial(_recognise, fitted.counts, dataset.counts))
     rows = words_of(rows_for(options, fitted.space, fitted.counts), fitted.counts)
     estimator, ridge = fit_estimator(rows, fitted.counts, options, seed), fit_ridge(fitted.counts, seed)
     stage("Fitted %s on %s", options.classifier, plural(len(rows), "document"))
-    marks = fingerprints(fitted.counts.matrix)
+    marks, familiarity, fingerprint = known_by()
     sample = TrainingSample.of(marks[: len(rows) - settled.machine_labelled])
-    familiarity = Familiarity.fit(fitted.counts, marks)
     if (calibrated := settled.calibration()).mix is not None:
         estimator = Blend(estimator, ridge, calibrated.mix)
     stage("Calibrated on %s", plural(len(calibrated.rows), "held-out document"))
@@ -91,12 +93,18 @@ def fit_model(dataset: Dataset, typed: Typed, seed: int) -> tuple[ClassifierMode
     )
     if settled.known is not None:
         _warn_of_weak_classes(settled.known, calibrated.rows, answers, options)
-    card = _card(dataset, settled, calibrated.rows, answers)
+    card = _card(dataset, fingerprint, settled, calibrated.rows, answers)
     recipe = replace(recipe, classifier=options)
     return ClassifierModel(recipe, fitted.space, scorer, None, sample, familiarity, card), fitted
 
 
-def _card(given: Dataset, settled: TrainingSet, rows: Index, answers: Answers) -> Card:
+def _recognise(learned: Counts, given: Counts) -> tuple[Fingerprints, Familiarity | None, str]:
+    """Work out what tells the training documents, text like them, and the corpus as it was given."""
+    marks = fingerprints(learned.matrix)
+    return marks, Familiarity.fit(learned, marks), corpus_fingerprint(given)
+
+
+def _card(given: Dataset, fingerprint: str, settled: TrainingSet, rows: Index, answers: Answers) -> Card:
     """`answers` are for the `rows` of the training set that were held out."""
     counts, machine = settled.dataset.counts, settled.machine_labelled
     targets, held_out = counts.targets, None
@@ -112,7 +120,7 @@ def _card(given: Dataset, settled: TrainingSet, rows: Index, answers: Answers) -
     return Card(
         *(__version__, len(labelled), machine, targets.members.take(labelled).doc_freq),
         targets.members.span(len(counts) - machine, len(counts)).doc_freq if machine else None,
-        *(corpus_fingerprint(given.counts), held_out, score_quantiles(answers)),
+        *(fingerprint, held_out, score_quantiles(answers)),
     )
 
 

@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textcat.data.counts import Counts
-from textcat.data.sparse import Csr, Index
+from textcat.data.sparse import ROWS_PER_TASK, Csr, Index
 from textcat.runtime.native.kernel import F32, I32, I64, U8, U64, inline, kernel
+from textcat.runtime.parallel import run_all, spans
 
 OF_SHORTER, OF_LONGER = 2 / 3, 1 / 3
 FEWEST_SHARED, PER_UNMATCHED = 6, 2
@@ -73,7 +74,12 @@ def row_hashes(matrix: Csr, stop: int | None = None) -> U64:
     A row that starts with columns below `stop` is hashed by those alone.
     """
     hashes = np.empty(len(matrix), np.uint64)
-    _hash_rows(matrix.indptr, matrix.indices, matrix.data, matrix.width if stop is None else stop, hashes)
+    columns = matrix.width if stop is None else stop
+
+    def hash_span(span: tuple[int, int]) -> None:
+        _hash_rows(matrix.indptr[span[0] :], matrix.indices, matrix.data, columns, hashes[slice(*span)])
+
+    run_all(hash_span, matrix.tasks())
     return hashes
 
 
@@ -150,8 +156,16 @@ def _signatures(matrix: Csr, rows: I64, weights: F32) -> tuple[I64, NDArray[np.u
     """The rows that have enough weight to be near another, and their MinHash bytes."""
     factors = np.random.default_rng(0).integers(2**31, size=_HASHES, dtype=np.int32) | 1
     signatures, usable = np.empty((len(rows), _HASHES), np.uint8), np.empty(len(rows), np.uint8)
-    scratch = np.empty((2, matrix.lengths().max(initial=0)), np.int32)
-    _min_hash(matrix.indptr, matrix.indices, rows, weights, factors, *scratch, signatures.ravel(), usable)
+    longest = matrix.lengths().max(initial=0)
+
+    def sign(span: tuple[int, int]) -> None:
+        part, scratch = slice(*span), np.empty((2, longest), np.int32)
+        _min_hash(
+            matrix.indptr, matrix.indices, rows[part], weights, factors,
+            *scratch, signatures[part].ravel(), usable[part],
+        )  # fmt: skip
+
+    run_all(sign, spans(len(rows), ROWS_PER_TASK))
     return rows[usable > 0], signatures[usable > 0]
 
 

@@ -117,7 +117,7 @@ def solver_defaults(traits: Traits, cost: float = 1.0) -> Typed:
         "C": round(cost * (among_many + (among_few - among_many) * traits.few_classes), 2),
         "class_scaling": _class_scaling(traits, 0.9 if traits.classes == 2 else 0.6),
         "class_weight": "sqrt" if traits.multilabel or traits.classes > 2 else "none",
-        "tolerance": round(0.1 - 0.05 * traits.small * traits.few_classes, 2),
+        "tolerance": 0.1,
         "precision": "compact",
     }
 
@@ -130,4 +130,5 @@ def distance_defaults(traits: Traits) -> Typed:
 def _class_scaling(traits: Traits, most: float) -> float:
     """The strength of --class-scaling: less with many classes and short texts, where ratios are noisy."""
     crowding = traits.classes / (4 * max(1.0, traits.distinct_words))
-    return round(max(most / (1 + crowding**2), 0.3 - 0.2 * traits.few_classes if traits.multilabel else 0), 2)
+    strength = most / (1 + crowding**2) * _fade(crowding / 4)  # 0 spares the solver half its memory
+    return round(max(strength, 0.3 - 0.2 * traits.few_classes if traits.multilabel else 0), 2)
