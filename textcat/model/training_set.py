@@ -49,7 +49,11 @@ def settle_training_set(
 ) -> TrainingSet:
     """With `own_cost`, -C stays as it is even where most labels are the machine's."""
     if dataset.plainly_labelled:
-        calibration = partial(calibrate, dataset, options, seed)
+        dealt = alongside(partial(stratified_folds, dataset.counts, ENOUGH_HELD_OUT, seed))
+
+        def calibration() -> Calibrated:
+            return calibrate(dataset, options, seed, dealt())
+
         together = len(dataset.counts.matrix.data) < _TOO_MANY_FOR_TWO_FITS
         return TrainingSet(dataset, options, alongside(calibration) if together else calibration, dataset)
     known = dataset.take(dataset.labelled_rows)

@@ -25,6 +25,7 @@ from textcat.data.state import State, array, require
 from textcat.numeric.sparse_products import where
 from textcat.options.presets import MANY_CLASSES
 from textcat.runtime.native.kernel import F32, I32, I64, U8, F32x2, F64x2, kernel
+from textcat.runtime.native.primitives import prefetch
 
 _SMOOTHING = 0.2
 """The corpus's share in a class's language model."""
@@ -112,7 +113,12 @@ class WordProfile:
             for each in (table.data, squares)
         )
         odds = shares * np.repeat(((1 - _SMOOTHING) / smoothed)[self.doc_freq], table.lengths())
-        return by_corpus[self.doc_freq], float(by_corpus[0]), np.log1p(odds, dtype=np.float32), usual
+        return (
+            by_corpus[self.doc_freq],
+            float(by_corpus[0]),
+            np.log1p(odds, dtype=np.float32),
+            usual,
+        )
 
     def state(self) -> dict[str, Any]:
         table, small = self.table, np.min_scalar_type(self.table.width)
@@ -240,15 +246,26 @@ def _measure(
                 distinct += 1
                 known += data[p]
                 last = p + 1
-                for q in range(starts[word], starts[word + 1]):
-                    by_class[classes[q]] += gains[q]
+                coming = starts[min(indices[min(p + 8, len(indices) - 1)], len(base))]
+                prefetch(gains, coming)
+                prefetch(classes, coming)
+                prefetch(usual, coming)
+                if starts[word + 1] - starts[word] == len(by_class):  # a word of every class needs no lookups
+                    first = np.uint64(starts[word])
+                    for k in range(np.uint64(len(by_class))):
+                        by_class[k] += gains[first + k]
+                else:
+                    for q in range(starts[word], starts[word + 1]):
+                        by_class[classes[q]] += gains[q]
         best = 0
         for other in range(len(by_class)):
             if by_class[other] > by_class[best]:
                 best = other
         for p in range(indptr[row], last):
             q, left = starts[indices[p]], starts[indices[p] + 1] - starts[indices[p]]
-            if left and data[p] > 0:
+            if left == len(by_class):
+                held += usual[q + best] * (data[p] > 0)
+            elif left and data[p] > 0:
                 while left > 1:  # a binary search without a branch
                     half = left >> 1
                     q += half * (classes[q + half] <= best)
