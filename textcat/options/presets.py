@@ -117,7 +117,7 @@ def solver_defaults(traits: Traits, cost: float = 1.0) -> Typed:
         "C": round(cost * (among_many + (among_few - among_many) * traits.few_classes), 2),
         "class_scaling": _class_scaling(traits, 0.9 if traits.classes == 2 else 0.6),
         "class_weight": "sqrt" if traits.multilabel or traits.classes > 2 else "none",
-        "tolerance": 0.1,
+        "tolerance": round(0.1 - 0.05 * traits.small * traits.few_classes, 2),
         "precision": "compact",
     }
 
