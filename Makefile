@@ -40,9 +40,10 @@ bench: $(VENV)/.bench
 	$(if $(DATA),,$(error give the folder of corpora: make bench DATA=DIR))
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(BENCH)
 
-reference: $(VENV)/.run
-	$(BIN)/python docs/make_reference.py > docs/reference.md
+reference: $(VENV)/.dev
+	$(BIN)/python docs/make_reference.py > docs/reference/commands.md
 	$(BIN)/python docs/make_signatures.py
+	$(BIN)/python docs/examples.py
 
 clean:
 	rm -rf $(VENV) build demo dist *.egg-info

@@ -1,4 +1,4 @@
-"""The tables of docs/drift.md: `python -m benchmarks.familiarity DIR [--part NAME] [--encoder minilm]`."""
+"""The tables of docs/reference/trust.md: `python -m benchmarks.familiarity DIR [--encoder minilm]`."""
 
 import argparse
 import json

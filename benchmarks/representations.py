@@ -1,4 +1,4 @@
-"""The tables of docs/representations.md: `python -m benchmarks.representations DIR [--part NAME]`."""
+"""The tables of docs/reference/representations.md: `python -m benchmarks.representations DIR`."""
 
 import argparse
 import random

@@ -1,4 +1,4 @@
-"""Print reference.md from the commands' own help. `make reference` runs this."""
+"""Print reference/commands.md from the commands' own help. `make reference` runs this."""
 
 import inspect
 import textwrap

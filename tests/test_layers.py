@@ -1,4 +1,4 @@
-"""Imports point down the list in docs/architecture.md, never up, and never in a circle."""
+"""Imports point down the list in docs/reference/architecture.md, never up, and never in a circle."""
 
 import ast
 from graphlib import TopologicalSorter

@@ -1,6 +1,6 @@
 """The tests of significance against scipy, and their rate of false alarms.
 
-As a script, this prints the rates in docs/evaluation.md.
+As a script, this prints the rates in docs/reference/evaluation.md.
 """
 
 from itertools import product

@@ -20,9 +20,9 @@ from textcat.model.word_profile import WordProfile
 
 FAMILIAR_SHARE = 0.95
 """Of documents like the training ones, so many are called familiar."""
-_COST, _LOW_COST = 0.034, 0.008
+_COST, _LOW_COST = 0.037, 0.008
 """The trust that ordinary documents lose. Two classes are seldom topics, and several labels lose it whole."""
-_DECAY = 0.4
+_DECAY = 0.35
 """The fall in log trust for each spread below the knee."""
 _LEAST_SPREAD = 1.0
 """Keeps a corpus of form letters from distrusting every new word."""

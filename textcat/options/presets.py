@@ -59,7 +59,7 @@ class Traits(NamedTuple):
 
     @property
     def few_classes(self) -> float:
-        return _fade(self.classes / MANY_CLASSES)
+        return _fade((self.classes / MANY_CLASSES) ** 3)  # late, since the solver changes only at the end
 
 
 def _fade(x: float) -> float:
