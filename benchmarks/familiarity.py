@@ -24,6 +24,7 @@ from textcat.model.predict import predict
 from textcat.options.presets import TRAINING_PRESET
 from textcat.options.run import AnswerOptions
 from textcat.options.spec import Typed
+from textcat.runtime.parallel import workers
 from textcat.tasks.drift import examine
 
 TEAMS = ("card", "transfer", "top", "")
@@ -172,8 +173,9 @@ def main() -> None:
     parser.add_argument("--encoder")
     given = parser.parse_args()
     corpora = Corpora(given.data, {"encoder": given.encoder} if given.encoder else {})
-    for name in given.part or PARTS:
-        PARTS[name](corpora)
+    with workers():
+        for name in given.part or PARTS:
+            PARTS[name](corpora)
 
 
 if __name__ == "__main__":
