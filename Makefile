@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-floors test-bounds lint bench reference clean
+.PHONY: demo test test-floors test-bounds lint bench bench-encoders reference clean
 
 demo: $(VENV)/.run
 	@rm -rf demo && mkdir demo
@@ -35,10 +35,15 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# BENCH passes further options, as in BENCH="--only imdb --repeat 3".
+# BENCH passes further options, as in BENCH="--only imdb --repeat 3". Without it, the encoders' cases follow.
 bench: $(VENV)/.bench
 	$(if $(DATA),,$(error give the folder of corpora: make bench DATA=DIR))
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(BENCH)
+	$(if $(BENCH),,$(MAKE) bench-encoders)
+
+bench-encoders: $(VENV)/.bench $(VENV)/.peers
+	$(if $(DATA),,$(error give the folder of corpora: make bench-encoders DATA=DIR))
+	$(BIN)/python -m benchmarks.encoders --data "$(DATA)" --peers $(VENV)/peers/bin/python $(BENCH)
 
 reference: $(VENV)/.dev
 	$(BIN)/python docs/make_reference.py > docs/reference/commands.md
@@ -64,7 +69,12 @@ $(VENV)/.floors: pyproject.toml .ci/floors.py
 	touch $@
 
 $(VENV)/.bench: $(VENV)/.run benchmarks/requirements.txt
-	$(BIN)/python -m pip install -q -r benchmarks/requirements.txt
+	$(BIN)/python -m pip install -q -e ".[encoder]" -r benchmarks/requirements.txt
 	@# These are system packages. Where they cannot be installed, the benchmark skips their cases and says so.
 	-[ "$$(id -u)" != 0 ] || { apt-get update -qq && apt-get install -y -qq fasttext fortunes fortunes-de fortunes-ru; }
+	touch $@
+
+$(VENV)/.peers: benchmarks/requirements-encoders.txt
+	$(PYTHON) -m venv $(VENV)/peers
+	$(VENV)/peers/bin/python -m pip install -q -r $<
 	touch $@

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from benchmarks.fortunes import FOLDERS
 from benchmarks.inputs import CATALOGUE, MILLION, SAMPLE
-from benchmarks.jobs import CLASSIFIERS, CLUSTERINGS, COMMANDS, FORMATS, ON_REPRESENTATIONS, REPRESENTATIONS
+from benchmarks.jobs import (
+    CLASSIFIERS,
+    CLUSTERINGS,
+    COMMANDS,
+    CORES,
+    FORMATS,
+    ON_REPRESENTATIONS,
+    REPRESENTATIONS,
+)
 
 TIME_LIMITS = {"small": 60, "usual": 90, "tenfold": 90, "large": 1200, "million": 3600}
 """Each size, and the seconds that a contender gets."""
@@ -49,6 +57,7 @@ CASES = [  # a case that is named twice runs once
     *each([*CLUSTERINGS, *ON_REPRESENTATIONS], "agnews"),
     *each(_GROWING, "agnews"),
     *each(_GROWING, "agnews", "tenfold"),
+    *each(CORES, "imdb", "tenfold"),
     *each(["help", *COMMANDS, *CLASSIFIERS, *CLUSTERINGS, *REPRESENTATIONS], SAMPLE, "small"),
     *each(["train", "predict", "preprocess", "vectorize", "cluster"], MILLION, "million"),
 ]

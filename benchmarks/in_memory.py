@@ -70,11 +70,11 @@ def median_seconds(name: str, make: Callable[[], Any], case: Case, splits: list[
     return float(np.median(seconds))
 
 
-def reaches_target(case: Case, folder: Path, repeat: int, peer_seconds: float | None) -> bool:
+def reaches_target(case: Case, folder: Path, repeat: int) -> bool:
     print(f"{case.job.__name__} {case.corpus}")
     splits = [Split.read(folder / case.corpus, name) for name in ("train", "test")]
     ours = median_seconds("textcat", case.ours, case, splits, repeat)
-    peer = peer_seconds or median_seconds("scikit-learn", lambda: pipeline(case.steps), case, splits, 1)
+    peer = median_seconds("scikit-learn", lambda: pipeline(case.steps), case, splits, 1)
     print(f"  {peer / ours:.1f} times faster; the target is {case.times_faster}")
     return peer / ours >= case.times_faster
 
@@ -84,12 +84,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DIR", help="the folder that holds 20ng and imdb")
     parser.add_argument("--only", choices=CASES, help="run this case alone")
     parser.add_argument("--repeat", type=int, default=5, help="runs of textcat, whose median counts")
-    parser.add_argument("--peer-seconds", type=float, help="with --only, scikit-learn's time from before")
     given = parser.parse_args()
-    if given.peer_seconds and not given.only:
-        parser.error("--peer-seconds needs --only")
     cases = [CASES[given.only]] if given.only else CASES.values()
-    reached = [reaches_target(case, given.data, given.repeat, given.peer_seconds) for case in cases]
+    reached = [reaches_target(case, given.data, given.repeat) for case in cases]
     sys.exit(not all(reached))
 
 

@@ -57,6 +57,18 @@ def against_json_lines(form: str) -> Job:
     return job(vectorizing(f"{{all_{form}}}").ours, baseline)
 
 
+def against_one_core(command: str, *before: str) -> Job:
+    alone = replace(textcat(f"{command} --jobs 1", before=before), name="textcat --jobs 1")
+    return job(textcat(command, before=before), alone)
+
+
+CORES = {
+    "cores-preprocess": against_one_core("textcat preprocess {train} -o terms.jsonl"),
+    "cores-vectorize": against_one_core("textcat vectorize {train} -o matrix.npz"),
+    "cores-train": against_one_core(TRAIN),
+    "cores-predict": against_one_core("textcat predict model.joblib {test} -o labels.tsv", TRAIN),
+}
+
 CLASSIFIERS = {
     "svm": classifier("--classifier svm", "log svm"),
     "logistic": classifier("--classifier logistic", "log logistic"),
@@ -74,7 +86,7 @@ CLUSTERINGS = {
     "cluster-spherical": clustering("-k {k} --method spherical", "pruned lsi unit kmeans"),
     "cluster-kmeans": clustering("-k {k} --method kmeans", "pruned kmeans"),
     "cluster-bisect": clustering("-k {k} --method bisect", "pruned bisect"),
-    "cluster-agglomerative": clustering("-k {k} --method agglomerative", "pruned distances agglomerative"),
+    "cluster-agglomerative": clustering("-k {k} --method agglomerative", "pruned lsi unit ward"),
     "cluster-spectral": clustering("-k {k} --method spectral", "pruned spectral"),
 }
 
@@ -169,6 +181,7 @@ JOBS = {
     **REPRESENTATIONS,
     **ON_REPRESENTATIONS,
     **FORMATS,
+    **CORES,
     "classify-all": job(textcat_classifier(), STRONG, DEFAULT, FASTTEXT, VOWPAL_WABBIT),
     "classify-chars": job(textcat_classifier(), CHARS, DEFAULT),
     "multilabel": job(textcat_classifier(), scikit_classifier("one against the rest", "log one-vs-rest")),

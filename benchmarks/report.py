@@ -33,7 +33,7 @@ def _rank(row: Comparison) -> float:
 
 
 def machine() -> dict[str, Any]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = os.process_cpu_count()
     versions = {package.name: package.version for package in distributions() if package.name in _PACKAGES}
     return {"system": platform.platform(), "cores": cores, "python": platform.python_version(), **versions}
 

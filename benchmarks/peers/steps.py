@@ -14,12 +14,6 @@ def page_texts(pages: list[str]) -> list[str]:
     return [LexborHTMLParser(page).css("body")[0].text(separator=" ") for page in pages]
 
 
-def cosine_distances(rows: Any) -> Any:
-    from sklearn.metrics import pairwise
-
-    return pairwise.cosine_distances(rows)
-
-
 STEPS: dict[str, tuple[str, dict[str, Any]]] = {
     "html": ("preprocessing.FunctionTransformer", {"func": page_texts}),
     "default": (_TFIDF, {}),
@@ -32,7 +26,6 @@ STEPS: dict[str, tuple[str, dict[str, Any]]] = {
     "lsi": ("decomposition.TruncatedSVD", {"n_components": 100}),
     "lda": ("decomposition.LatentDirichletAllocation", {"n_components": 20, "n_jobs": -1}),
     "unit": ("preprocessing.Normalizer", {}),
-    "distances": ("preprocessing.FunctionTransformer", {"func": cosine_distances}),
     "svm": ("svm.LinearSVC", {}),
     "logistic": ("linear_model.LogisticRegression", {"C": 10}),
     "nb": ("naive_bayes.MultinomialNB", {}),
@@ -43,7 +36,7 @@ STEPS: dict[str, tuple[str, dict[str, Any]]] = {
     "poly": ("svm.SVC", {"kernel": "poly", "degree": 2, "coef0": 1}),
     "kmeans": ("cluster.KMeans", {"n_init": 1}),
     "bisect": ("cluster.BisectingKMeans", {}),
-    "agglomerative": ("cluster.AgglomerativeClustering", {"metric": "precomputed", "linkage": "average"}),
+    "ward": ("cluster.AgglomerativeClustering", {}),
     "spectral": ("cluster.SpectralClustering", {"affinity": "nearest_neighbors", "n_neighbors": 25}),
 }
 
