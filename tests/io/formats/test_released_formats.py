@@ -1,7 +1,8 @@
-"""Files that a release wrote keep opening. Leave version1/ as it is, and add a folder for a new version.
+"""Files that a release wrote keep opening. Leave these folders as they are, and add one for a new version.
 
 version1/models/ holds a model of every classifier, representation and clustering method, which 0.2.0 made
-from the model-written `training.jsonl`, and in `answers.jsonl` what 0.2.0 answered for `texts.txt`.
+from the model-written `training.jsonl`, and in `answers.jsonl` what 0.2.0 answered for `texts.txt`. version2/
+holds the same for what 0.3.0 added, with a corpus, a stream and matrices, and a made-up encoder.
 """
 
 import json
@@ -14,9 +15,16 @@ import textcat
 FILES = Path(__file__).parent / "version1"
 NEW = "Whales swimming in the sea\nBread and butter\n"
 MODELS = FILES / "models"
-RECORDED = {
-    each["model"]: each for each in map(json.loads, (MODELS / "answers.jsonl").read_text().splitlines())
-}
+SECOND = FILES.with_name("version2")
+
+
+def recorded_in(folder):
+    return {
+        each["model"]: each for each in map(json.loads, (folder / "answers.jsonl").read_text().splitlines())
+    }
+
+
+RECORDED = recorded_in(MODELS)
 
 
 def answers(cli, model):
@@ -42,12 +50,34 @@ def test_corpora_and_matrices(cli, name):
     assert answers(cli, "model") == ["sea", "food"]
 
 
-@pytest.mark.parametrize("name", RECORDED)
-def test_every_method_gives_the_labels_and_scores_that_it_gave(name):
-    model, texts = textcat.load(MODELS / name), (MODELS / "texts.txt").read_text("utf-8").splitlines()
-    assert model.predict(texts) == RECORDED[name]["labels"]
-    for found, recorded in zip(model.scores(texts, top=4), RECORDED[name]["scores"], strict=True):
-        assert found == pytest.approx(recorded, abs=2e-5)
+@pytest.mark.parametrize(
+    ("folder", "recorded"),
+    [
+        pytest.param(folder, recorded, id=f"{folder.name}/{name}")
+        for folder in (MODELS, SECOND)
+        for name, recorded in recorded_in(folder).items()
+    ],
+)
+def test_every_method_gives_the_labels_and_scores_that_it_gave(folder, recorded):
+    model = textcat.load(
+        folder / recorded["model"], folder / "encoder" if "encoder" in recorded["model"] else None
+    )
+    texts = (MODELS / "texts.txt").read_text("utf-8").splitlines()
+    assert model.predict(texts) == recorded["labels"]
+    for found, scores in zip(model.scores(texts, top=4), recorded["scores"], strict=True):
+        assert found == pytest.approx(scores, abs=2e-5)
+    assert model.card == recorded.get("card")
+
+
+@pytest.mark.parametrize("name", ["corpus", "stream.jsonl", "matrix.npz", "encoder.npz"])
+def test_corpora_and_matrices_of_version_2(cli, name):
+    cli("train", SECOND / name, "-o", "model")
+    assert (
+        cli.json("inspect", "model")["card"]["class_sizes"]
+        == recorded_in(SECOND)["svm.joblib"]["card"]["class_sizes"]
+    )
+    rows = cli.rows("evaluate", SECOND / name, "--model", "model")
+    assert rows[0]["accuracy"] == 1
 
 
 @pytest.mark.parametrize("name", ["texts.npz", "texts.jsonl"])
