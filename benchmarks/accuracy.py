@@ -14,6 +14,7 @@ import textcat
 from benchmarks import formats, fortunes
 from benchmarks.formats import Row
 from benchmarks.inputs import Inputs
+from benchmarks.report import show
 
 CORPORA = (
     *("20ng", "imdb", "ohsumed", "webkb", "banking77", "clinc150", "sms-spam", "agnews", "mr"),
@@ -50,7 +51,7 @@ def main() -> None:
     for name in arguments.only:
         train, test = (read(arguments, name, part) for part in ("train", "test"))
         found = (f"{score(train, test, each):.1f}" for each in filter(None, ["none", arguments.encoder]))
-        print("|", " | ".join([name, *found]), "|", flush=True)
+        show(name, *found)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,13 @@ import json
 import pickle
 import random
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.report import head, show
 from textcat.data.document import Document
 from textcat.evaluation.evidence import from_model
 from textcat.io.read.reader import Documents
@@ -67,23 +67,9 @@ def opened(documents: list[Document]) -> Documents:
     return Documents("the batch", Part([documents[n : n + 500] for n in range(0, len(documents), 500)], True))
 
 
-def show(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def head(*cells: str) -> None:
-    print()
-    show(*cells)
-    print("|---" * len(cells) + "|")
-
-
 def scores(model: ClassifierModel, documents: list[Document]) -> np.ndarray:
     batches = predict(model, "", opened(documents), AnswerOptions()).batches
     return np.concatenate([answers.best_scores() for _, answers in batches])
-
-
-def without_and_with(model: ClassifierModel, figure: Callable[[ClassifierModel], float], form: str) -> str:
-    return " → ".join(format(figure(each), form) for each in (replace(model, familiarity=None), model))
 
 
 def off_topic(corpora: Corpora) -> None:

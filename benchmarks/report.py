@@ -51,6 +51,17 @@ def _cells(result: Result) -> list[str]:
     return [time_cell(result), memory, " / ".join(f"{score:.3f}" for score in result.scores)]
 
 
+def show(*cells: object) -> None:
+    """Print a table's row as soon as it is known."""
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def head(*cells: str) -> None:
+    print()
+    show(*cells)
+    print("|---" * len(cells) + "|")
+
+
 def _table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 

@@ -17,6 +17,7 @@ from benchmarks import formats
 from benchmarks.contenders import PREDICT, SCIKIT, TRAIN, Contender, textcat
 from benchmarks.inputs import Inputs
 from benchmarks.measure import Result, measure
+from benchmarks.report import head, show
 from textcat.data.sparse import Csr
 from textcat.io.read.reader import open_input
 from textcat.io.read.source import Source
@@ -42,16 +43,6 @@ def run(contender: Contender, inputs: Inputs) -> Result:
     if result.failure or result.over_limit:
         raise SystemExit(f"{contender.timed}: {result.failure or 'too slow'}")
     return replace(result, seconds=cpu_seconds(resource.RUSAGE_CHILDREN) - before)
-
-
-def show(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def head(*cells: str) -> None:
-    print()
-    show(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def write_draws(inputs: Inputs) -> list[Path]:

@@ -1,5 +1,6 @@
 """The wheel holds all that a run needs."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,10 @@ def test_the_wheel_runs_outside_the_checkout(cli, sample):
         files = {str(path.relative_to(source)) for path in (source / "textcat").rglob("*") if path.is_file()}
         assert files <= set(archive.namelist())
 
-    env = {"PYTHONPATH": str(site), "TEXTCAT_CACHE_DIR": str(ROOT / "textcat" / "native" / "__pycache__")}
+    kernels = os.environ.get("TEXTCAT_CACHE_DIR") or str(
+        ROOT / "textcat" / "runtime" / "native" / "__pycache__"
+    )
+    env = {"PYTHONPATH": str(site), "TEXTCAT_CACHE_DIR": kernels}
     where = [sys.executable, "-c", "import textcat; print(textcat.__file__)"]
     assert subprocess.check_output(where, cwd=cli.folder, env=env, text=True).startswith(str(site))
     figures = cli.json(

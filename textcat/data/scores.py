@@ -67,12 +67,6 @@ class Scores(NamedTuple):
         """The classes of some columns, given as a row of them for each document."""
         return columns if self.candidates is None else np.take_along_axis(self.candidates, columns, axis=1)
 
-    def shown_for(self, documents: Index, classes: Index) -> F32:
-        """The shown score of each pair of a document and a class."""
-        if self.candidates is None:
-            return self.shown[documents, classes]
-        return self.shown[documents].sum(axis=1, where=self.candidates[documents] == classes[:, None])
-
     def squared_errors(self, members: Csr) -> NDArray[np.float64]:
         """Each document's Brier score, given documents by their true classes."""
         own = membership_table(members, self.candidates)

@@ -7,7 +7,6 @@ import numpy as np
 from textcat.data.counts import Targets
 from textcat.data.ragged import Ragged
 from textcat.data.sparse import Csr, Index, offsets, side_by_side
-from textcat.numeric.duplicates import identical_rows as identical_rows
 from textcat.numeric.groups import membership
 from textcat.runtime.native.kernel import F32, I32, I64, kernel
 
