@@ -139,6 +139,11 @@ def test_refusals(cli, arguments, code, cause):
             "3/26/2024",
         ],
         ["2024-01-01T12:00+05:00", "Mon, 1 Jan 2024 09:00:00 +0100", "2024-01-01 08:30:00 UTC"],
+        ["2024-03-01 10:00 GMT+2", "2024-03-01T09:00Z", "1 Mar 2024 05:00 UTC-05:00"],
+        ["Sun Oct 27 2024 02:30:00 GMT+0200", "Sun Oct 27 2024 02:10:00 GMT+0100"],
+        ["20231231", "20240101", "20241020"],
+        ["2023.12", "2024.02", "2024.10"],
+        [2023.5, 2023.75, 2024.25],
         [9, "10", 10.5, "1700000000000000001", "1700000000000000002"],
         [date(2024, 1, 1), datetime(2024, 1, 1, 8), "2024-01-02"],
     ],
@@ -157,6 +162,7 @@ def test_times_are_put_in_order(rising):
             for cell in ("3.4.2024", "14/03/21", "4 March", "10:30", "4 Mar 2024 9:00 IST")
         ),
         *((cell, "not a date") for cell in (None, "soon", "2024-13-45", "03042024")),
+        ("March 5", "no year can be read"),
         ("2024", "mixes dates without a time zone .* and numbers"),
         ("2024-01-01T00:00Z", "with a time zone"),
     ],
@@ -164,6 +170,14 @@ def test_times_are_put_in_order(rising):
 def test_an_unclear_time_is_refused(cell, cause):
     with pytest.raises(InputError, match=cause):
         rank_times(["2024-01-01", cell], ["d1", "d2"], "here")
+
+
+@pytest.mark.parametrize(
+    "cells", [[12312023, 1012024], ["31122023", "15012024"], ["12.2023", "1.2024"], ["2024.9", "2024.10"]]
+)
+def test_dates_that_would_be_misordered_as_numbers_are_refused(cells):
+    with pytest.raises(InputError, match=f"'{cells[0]}' and the rest are ambiguous"):
+        rank_times(cells, ["d1", "d2"], "here")
 
 
 def test_short_texts_that_differ_in_case_and_spacing_are_copies(cli):
