@@ -78,7 +78,7 @@ def test_the_commonest_spelling_is_the_class_through_every_stage(cli):
     assert cli.json("inspect", "m")["classes"] == ["Billing", "Login ", "billing", "login"]
 
 
-@pytest.mark.parametrize("joiner", ["#", " ", ",", ", ", ";", "|", " | ", "/", " & ", "+"])
+@pytest.mark.parametrize("joiner", ["#", " ", ",", ", ", ";", "|", " | ", "/", " & ", "+", *"；｜，、"])
 def test_joined_labels_are_refused(joiner):
     labels = ["billing", "login", f"billing{joiner}Login", "login"]
     with pytest.raises(textcat.TextcatError, match=r"--label-separator .*--exact-labels"):

@@ -12,9 +12,15 @@ from textcat.notices import log, some
 
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0")
 _LAST_STOP = re.compile(r"(?<=[^\W\d]) ?[.。]$")
-_JOINERS = {",": ",", **{sign: repr(sign) for sign in ";|#/+&"}, "\t": "tab", "\n": "$'\\n'", " ": "space"}
+_JOINERS = {
+    ",": ",",
+    **{sign: repr(sign) for sign in ";|#/+&；｜，、"},
+    "\t": "tab",
+    "\n": "$'\\n'",
+    " ": "space",
+}
 """What people put between labels, and how --label-separator is given it."""
-_IN_NAMES = " ,/+&"
+_IN_NAMES = " ,/+&，、"
 """The joiners that the name of one class often holds too."""
 
 
@@ -93,7 +99,7 @@ def _joined_by(joiner: str, classes: list[str], keys: set[str]) -> list[str]:
         each: [*filter(None, map(spelling_key, each.split(joiner)))] for each in classes if joiner in each
     }
     lists = {each: parts for each, parts in split.items() if len(set(parts)) > 1}
-    if joiner in ",;|#\t\n":
+    if joiner in ",;|#\t\n；｜，、":
         later = {part for parts in lists.values() for part in parts[1:] if part != parts[0]}
         keys = keys | later.intersection(parts[0] for parts in lists.values())
     enough = all if joiner in _IN_NAMES else any
