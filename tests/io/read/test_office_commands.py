@@ -55,3 +55,13 @@ def test_predict_and_cluster_answer_for_unreadable_documents_too(cli, sample, sa
     assert [path.read_bytes() for path in (cli.folder / "piped").glob("*/1.docx")] == [content]
     refusal = cli("train", "in", "-o", "other.joblib", code=1).err
     assert all(cause in refusal for cause in CAUSES)
+
+
+@pytest.mark.parametrize("content", [b"refund\0\0\0\0", "Привет, мир".encode("utf-16-le")])
+def test_a_text_file_with_binary_content_is_not_skipped_as_a_picture(cli, content):
+    files = {"a/1.txt": "invoice", "b/2.txt": "password", "a/3.TXT": content, "a/4.bin": content}
+    put_tree(cli.folder / "in", files)
+    assert "3.TXT is damaged, or UTF-16" in cli("train", "in", "-o", "m.joblib", code=1).err
+    cli("train", "in", "-o", "m.joblib", "--skip-unreadable")
+    answers = {row["id"]: row["label"] for row in cli.rows("predict", "m.joblib", "in")}
+    assert answers == {"a/1.txt": "a", "a/3.TXT": None, "b/2.txt": "b"}

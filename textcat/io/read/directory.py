@@ -24,6 +24,8 @@ from textcat.notices import log, plural, some
 _SPECIAL = tuple(suffix.encode() for suffix in (*SUFFIXES, *OFFICE_SUFFIXES, *COMPRESSORS))
 _OTHER_DOCUMENTS = (".doc", ".ppt", ".pps", ".msg", ".epub", ".pages", ".xps", ".djvu", ".wpd")
 """Binary files with these suffixes are documents, so they are not skipped as pictures are."""
+_TEXT_DOCUMENTS = (".txt", ".text", ".md", ".rst", ".html", ".htm", ".xml")
+"""A binary file with one of these is a damaged document."""
 _FIRST_READ = 1 << 16
 _FILES_AT_ONCE = 128
 _BARE_UTF16 = re.compile(rb"\0?(?:[\t\n\r -~]\0){8}")
@@ -192,6 +194,8 @@ class Directory:
             raise InputError(f"{name} is UTF-16; give --encoding utf-16-{'le' if content[0] else 'be'}")
         if suffix_of(name) in _OTHER_DOCUMENTS:
             return None, Unreadable.because(f"{name} is in a format that is not read; save it as PDF or text")
+        if suffix_of(name) in _TEXT_DOCUMENTS:
+            return None, Unreadable.because(f"{name} is damaged, or UTF-16; if UTF-16, give --encoding")
         return None, None
 
     def _open_table(self, path: bytes) -> Part:
