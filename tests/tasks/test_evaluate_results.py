@@ -89,7 +89,8 @@ def test_fail_under(cli):
     assert "macro_f1 is 0.3333, under 0.5" in done.err
     assert [row["f1"] for row in table(cli.folder / "x.csv")] == ["0.5000", "0.5000", "0.0000"]
     for floor in "accuracy=85", "accuracy", "speed=0.5", "nmi=0.5":
-        assert "--fail-under" in cli.fails("evaluate", "--fail-under", floor, stdin=ANSWERS, code=2)
+        message = cli.fails("evaluate", "--fail-under", floor, stdin=ANSWERS, code=2)
+        assert "--fail-under" in message and "('" not in message
 
 
 def test_a_closed_pipe_does_not_hide_a_missed_floor(cli):

@@ -65,9 +65,10 @@ def long_flag(name: str) -> str:
 
 def parse(declared: Option, value: Any) -> Any:
     """Check one value against its declaration. Parsing a parsed value changes nothing."""
+    if declared.repeatable:
+        single = declared._replace(repeatable=False)
+        return tuple(parse(single, each) for each in (value if isinstance(value, list | tuple) else [value]))
     try:
-        if declared.repeatable:
-            return tuple(map(declared.kind.parse, value if isinstance(value, list | tuple) else [value]))
         return declared.kind.parse(value)
     except (ValueError, TypeError) as error:
         raise UsageError(f"{declared.flag} {value}: {error}") from None
