@@ -101,3 +101,14 @@ def test_a_large_sheet_from_a_large_corpus(monkeypatch):
     sample = draw(dataset_of(texts, [name if n % 50 == 0 else None for n, name in enumerate(names)]), 30)
     assert len(set(sample.rows)) == 30
     assert sum(names[n] == guess for n, guess in zip(sample.rows, sample.guesses, strict=True)) >= 27
+
+
+def test_among_too_many_classes_for_a_pool_the_labels_alone_guess():
+    known = [(f"w{n}a w{n}b w{n}{end}", f"c{n}") for n in range(1010) for end in "xy"]
+    clear = [f"w{n}a w{n}b" for n in range(500, 520)]
+    torn = [f"w{n}a w{n + 1}a" for n in range(0, 40, 2)]
+    texts, labels = zip(*known, *((text, None) for text in clear + torn), strict=True)
+    sample = draw(dataset_of(texts, labels), 40, share=0)
+    found = {texts[n]: each for n, *each in zip(*sample, strict=True)}
+    assert [found[text] for text in clear] == [["typical", f"c{n}"] for n in range(500, 520)]
+    assert {found[text][0] for text in torn} == {"unsure"}

@@ -6,8 +6,10 @@ import numpy as np
 
 from textcat.classify.blend import USUAL_SHARE
 from textcat.classify.calibration import without_unmet
+from textcat.data.counts import Counts
 from textcat.data.document import NO_LABEL, Labels
 from textcat.data.rows import Rows
+from textcat.data.scores import Decisions
 from textcat.data.sparse import Index
 from textcat.features.space import fit_space
 from textcat.model.calibrate import Calibrated
@@ -55,14 +57,8 @@ class Pool:
 
     def guess(self, known: Index) -> tuple[Dataset, F32x2]:
         """The labelled documents `known`, and every document's scores from a fit on those alone."""
-        training, counts = self.dataset.take(known), self.dataset.counts
-        every_word = replace(training.features, min_df=1)
-        training = replace(training, recipe=replace(training.recipe, features=every_word))
-        fold = FittedFold(training, counts, self.seed)
-        scores = standardised(fold.scores(self.options).values)
-        if fold.vector_scores is not None:
-            share = USUAL_SHARE if len(training.examples) else DESCRIBED_SHARE
-            scores = (1 - share) * scores + share * standardised(fold.vector_scores.values)
+        training = self.dataset.take(known)
+        scores = first_guess(training, self.dataset.counts, self.options, self.seed).values
         described = training.counts.targets.members.take(training.examples).doc_freq == 0
         if described.any() and not described.all():  # a description gives lower scores than examples do
             means, spreads = scores.mean(axis=0), scores.std(axis=0).clip(1e-6)
@@ -108,6 +104,18 @@ class Pool:
             least if targets.some_have_none else shown.max(axis=1, keepdims=True).clip(max=least)
         )
         return [tuple(targets.classes[n] for n in np.flatnonzero(row)) or NO_LABEL for row in chosen]
+
+
+def first_guess(training: Dataset, counts: Counts, options: ClassifierOptions, seed: int) -> Decisions:
+    """Standardised scores for `counts`, from a fit on every word and any vector of `training`."""
+    every_word = replace(training.features, min_df=1)
+    fold = FittedFold(replace(training, recipe=replace(training.recipe, features=every_word)), counts, seed)
+    values, candidates = fold.scores(options)
+    scores = standardised(values)
+    if fold.vector_scores is not None:
+        share = USUAL_SHARE if len(training.examples) else DESCRIBED_SHARE
+        scores = (1 - share) * scores + share * standardised(fold.vector_scores.values)
+    return Decisions(scores, candidates)
 
 
 def pool_rows(dataset: Dataset, seed: int) -> tuple[Rows, Rows]:

@@ -7,6 +7,7 @@ documents. With labels, a document weighs more where the model is unsure or gues
 
 import heapq
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,14 +15,17 @@ from numpy.typing import NDArray
 
 from textcat.data.document import drawn_rows
 from textcat.data.rows import Rows
+from textcat.data.scores import Scores
 from textcat.data.sparse import Index
 from textcat.io.read.sheets import RANDOM, RARE, TYPICAL, UNSURE
 from textcat.model.dataset import Dataset
 from textcat.model.fit import recipe_for
-from textcat.model.pool import Pool, pool_rows
+from textcat.model.pool import Pool, first_guess, pool_rows
 from textcat.numeric.duplicates import near_duplicates
 from textcat.numeric.neighbors.products import Products
 from textcat.numeric.neighbors.search import nearest
+from textcat.options.classifier import ClassifierOptions
+from textcat.options.presets import MANY_CLASSES
 from textcat.options.spec import Typed
 from textcat.runtime.native.kernel import F32, F32x2
 from textcat.runtime.parallel import spans
@@ -108,19 +112,37 @@ def _opinions(whole: Dataset, considered: Dataset, typed: Typed, seed: int) -> _
     whole.require_labels()
     options = recipe_for(whole, typed).classifier
     assert options is not None
-    pool = Pool.of(considered, options, seed)
-    classes, shares = pool.shares(np.arange(pool.labelled), _DOUBT)
+    judge = _by_neighbours if len(targets.classes) <= MANY_CLASSES else _by_labels_alone
+    rows, best, doubt = judge(considered, options, seed)
+    sizes = targets.members.take(whole.examples).doc_freq
+    rare = (2 * sizes < sizes.mean())[best]
+    found.guesses[rows] = np.array(targets.classes, object)[best]
+    found.weights[:] = _LEAST_WEIGHT
+    found.weights[rows] = (doubt + _LEAST_WEIGHT) * np.where(rare, _RARE_WEIGHT, 1)
+    found.reasons[rows] = np.where(rare, RARE, np.where(doubt > np.median(doubt), UNSURE, TYPICAL))
+    return found
+
+
+def _by_neighbours(dataset: Dataset, options: ClassifierOptions, seed: int) -> tuple[Index, Index, F32]:
+    """The rows that are judged, the likeliest class of each, and the doubt about it, from 0 to 1."""
+    pool = Pool.of(dataset, options, seed)
+    shares = pool.shares(np.arange(pool.labelled), _DOUBT)[1]
     best, steering = shares.argmax(axis=1), _steering(pool.dataset)
     if len(steering) < pool.labelled:
         shares = pool.shares(steering, _DOUBT)[1]
-    doubt = (1 - shares.max(axis=1)).clip(0)
-    sizes = targets.members.take(whole.examples).doc_freq
-    rare = (2 * sizes < sizes.mean())[best]
-    found.guesses[pool.rows] = np.array(classes, object)[best]
-    found.weights[:] = _LEAST_WEIGHT
-    found.weights[pool.rows] = (doubt + _LEAST_WEIGHT) * np.where(rare, _RARE_WEIGHT, 1)
-    found.reasons[pool.rows] = np.where(rare, RARE, np.where(doubt > np.median(doubt), UNSURE, TYPICAL))
-    return found
+    return pool.rows, best, (1 - shares.max(axis=1)).clip(0)
+
+
+def _by_labels_alone(dataset: Dataset, options: ClassifierOptions, seed: int) -> tuple[Index, Index, F32]:
+    """The same among too many classes for a pool. Doubt falls with the best class's lead over the next."""
+    rows, steering = dataset.unlabelled_rows, _steering(dataset)
+    guess = partial(first_guess, counts=dataset.counts.take(rows), options=options, seed=seed)
+    scores, candidates = guess(dataset.take(dataset.labelled_rows))
+    best = Scores(scores, scores, candidates).best()[0]
+    if len(steering) < len(dataset.labelled_rows):
+        scores = guess(dataset.take(steering)).values
+    second, first = np.partition(scores, -2)[:, -2:].T
+    return rows, best, np.exp(second - first)
 
 
 def _cover(
