@@ -103,3 +103,9 @@ def test_a_small_batch_says_so(module_cli, drifted, count):
 )
 def test_refusals(module_cli, drifted, options, code, message):
     assert message in module_cli.fails("evaluate", "batch.jsonl", *options, code=code)
+
+
+def test_a_text_without_a_word_is_not_familiar(sample_documents):
+    texts, labels = sample_documents
+    model = textcat.train([" ".join(text.split()[:8]) for text in texts], labels)
+    assert model.drift(["", "?? --"] * 30)["familiar"] == 0

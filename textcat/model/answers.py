@@ -30,6 +30,8 @@ class Answers(NamedTuple):
     """In place of `all_scores` where the model has too many classes for those: the `best_labels`."""
     margins: Floats | None = None
     """How familiar each document is; see `familiarity`."""
+    known: NDArray[np.bool_] | None = None
+    """Whether the answer rests on anything: a word that the model knows, a vector or a rule."""
 
     def best_scores(self) -> F32:
         """Each document's highest score, or 0."""
@@ -53,7 +55,7 @@ def answer_scores(
     scores = discounted(plain, trusted, multilabel=threshold is not None)
     thresholds = None if threshold is None else threshold * trusted.astype(np.float32)[:, None]
     answers = choose_labels(scores.only(known), classes, thresholds, min_labels, options)
-    return answers._replace(margins=margins), scores
+    return answers._replace(margins=margins, known=known.copy()), scores
 
 
 def choose_labels(

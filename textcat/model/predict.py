@@ -138,8 +138,8 @@ def _overrule(
     answers: Answers, n: int, labels: Labels, scores: tuple[float, ...], why: str, classes: Sequence[str]
 ) -> None:
     answers.labels[n], answers.scores[n] = labels, scores
-    if answers.margins is not None and labels:
-        answers.margins[n] = np.inf
+    if answers.margins is not None and answers.known is not None and labels:
+        answers.margins[n], answers.known[n] = np.inf, True
     if answers.explanations is not None:
         answers.explanations[n] = why
     if answers.ranked is not None:

@@ -57,11 +57,11 @@ def examine(model: Model, name: str, opened: Documents | MatrixInput, seed: int)
     replay, ids, labels = Replay(opened), list[str](), list[Labels]()
     scored, familiar = [np.empty(0, np.float32)], [np.empty(0, np.bool_)]
     for documents, answers in predict(model, name, replay.open(), AnswerOptions()).batches:
-        assert answers.margins is not None
+        assert answers.margins is not None and answers.known is not None
         ids += [document.id for document in documents]
         labels += answers.labels
         scored.append(answers.best_scores())
-        familiar.append(answers.margins >= familiarity.scale.familiar_from)
+        familiar.append(answers.known & (answers.margins >= familiarity.scale.familiar_from))
     scores, known, topics = np.concatenate(scored), np.concatenate(familiar), []
     if too_small := len(ids) < FEWEST_JUDGED:
         log.warning(
