@@ -121,3 +121,9 @@ def test_calls_that_overlap_leave_blas_as_it_was():
         during = threads()
         contexts[1].run(second.__exit__, None, None, None)
         assert during <= {1} and threads() == before
+
+
+def test_a_samples_guess_has_the_type_of_the_labels():
+    texts = ["whale sea", "ship port", "whale song", "bread oven"]
+    rows = textcat.sample(texts, [7, 8, None, None], classes={9: "bread"}, size=2)
+    assert {row["index"]: row["guess"] for row in rows} == {2: 7, 3: 9}

@@ -10,6 +10,7 @@ from textcat.api.arguments import (
     Descriptions,
     Path,
     Texts,
+    name_of,
     open_texts,
     parse_options,
     read_extras,
@@ -129,10 +130,15 @@ def sample(
     from textcat.tasks.sample import choose
 
     typed = parse_options(options, SAMPLING)
-    opened = open_texts(texts, None if labels is None else read_target(labels, typed).labels)
+    target = None if labels is None else read_target(labels, typed)
+    opened = open_texts(texts, None if target is None else target.labels)
     with running(typed):
         rows = choose(opened, typed, read_extras(unlabelled, classes)).rows
+    own: dict[str | None, Any] = (
+        {name_of(each): each for each in classes} if isinstance(classes, Mapping) else {}
+    )
+    own.update(target.values.items() if target else ())
     return [
-        {"index": int(each.id) - 1, "text": each.text, "guess": guess, "why": why}
+        {"index": int(each.id) - 1, "text": each.text, "guess": own.get(guess, guess), "why": why}
         for each, guess, why in rows
     ]
