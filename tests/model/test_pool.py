@@ -1,5 +1,6 @@
 """Learning from unlabelled text, and from descriptions of the classes."""
 
+import json
 import logging
 
 import numpy as np
@@ -166,3 +167,15 @@ def test_the_classes_file_as_people_type_it(tmp_path):
         path.write_text(content)
         with pytest.raises(textcat.TextcatError, match=message):
             read_classes(str(path))
+
+
+def test_a_model_answers_for_the_matrix_that_it_learned_only_part_of(cli, sample_documents):
+    texts, labels = (each[::4] for each in sample_documents)
+    rows = [*zip(texts, labels, strict=True), *((text, None) for text in texts[:10])]  # copies take no part
+    lines = (json.dumps({"text": text, "label": label}) for text, label in rows)
+    (cli.folder / "in.jsonl").write_text("\n".join(lines), "utf-8")
+    cli("vectorize", "in.jsonl", "--preset", "accurate", "-o", "in.npz")
+    cli("train", "in.npz", "-o", "model")
+    by_matrix, by_text = (cli.rows("predict", "model", name) for name in ("in.npz", "in.jsonl"))
+    assert [row["label"] for row in by_matrix[:50]] == list(labels)
+    assert [row["score"] for row in by_matrix] == [row["score"] for row in by_text]

@@ -124,6 +124,12 @@ class Vocabulary:
             self.shapes.take(shapes - bounds.first_shape),
         )
 
+    def columns_of(self, part: Vocabulary) -> Index | None:
+        """The columns that `keep` would take to give `part`. None if it has other terms, or another order."""
+        places = {term: column for column, term in enumerate(self.terms())}
+        columns = np.array([places.get(term, -1) for term in part.terms()], np.int64)
+        return columns if (np.diff(columns, prepend=-1) > 0).all() else None
+
     def same_as(self, other: Vocabulary) -> bool:
         ours, theirs = self.state(), other.state()
         return all(np.array_equal(ours[key], theirs[key]) for key in ours)

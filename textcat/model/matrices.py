@@ -156,7 +156,8 @@ class Like:
             return self._plain_counts(counts, opened.name)
         if recipe is not None:
             self.recipe.check_input(recipe, opened.name, self.name)
-        if fitted is None or not fitted.space.vocabulary.same_as(self.space.vocabulary):
+        same_kind = recipe is not None and recipe.columns == self.recipe.columns
+        if fitted is None or not same_kind or (narrowed := self._narrowed(counts, fitted)) is None:
             raise InputError(
                 f"{opened.name} has another vocabulary than {self.name}; "
                 f"pass the text, or make the matrix with vectorize --like {self.name}"
@@ -167,7 +168,15 @@ class Like:
                 f"{opened.name} was encoded with other weights than {self.name}; "
                 f"pass the text, or make the matrix with vectorize --like {self.name}"
             )
-        return fitted.counts
+        return narrowed
+
+    def _narrowed(self, counts: Counts, fitted: Fitted) -> Counts | None:
+        """A model that learned from part of a matrix's rows has only some of its terms."""
+        wanted = self.space.vocabulary
+        if fitted.space.vocabulary.same_as(wanted):
+            return fitted.counts
+        columns = counts.vocabulary.columns_of(wanted)
+        return None if columns is None else counts.keep(columns, wanted)
 
     def _plain_counts(self, counts: Counts, name: str) -> Counts:
         if counts.matrix.width != self.recipe.columns:
