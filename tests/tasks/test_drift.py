@@ -109,3 +109,16 @@ def test_a_text_without_a_word_is_not_familiar(sample_documents):
     texts, labels = sample_documents
     model = textcat.train([" ".join(text.split()[:8]) for text in texts], labels)
     assert model.drift(["", "?? --"] * 30)["familiar"] == 0
+
+
+def test_a_filled_sheet_labels_its_batch_and_no_other_table(cli, model):
+    model.save(cli.folder / "m")
+    tables = {"old.csv": texts_of(0, KNOWN * 50), "week.csv": texts_of(1, ["x"] * 30 + KNOWN * 40)}
+    for name, texts in tables.items():
+        rows = (f"{text},{text[0] * (name == 'old.csv')}\n" for text in texts)
+        (cli.folder / name).write_text("body,label\n" + "".join(rows))
+    cli("evaluate", "week.csv", "--model", "m", "--drift", "-o", "new.csv")
+    sheet = (cli.folder / "new.csv").read_text("utf-8").replace(",1,,", ",1,x,")
+    (cli.folder / "new.csv").write_text(sheet, "utf-8")
+    assert cli.json("inspect", "week.csv", "--labels", "new.csv")["class_sizes"] == {"x": sheet.count(",x,")}
+    assert "another text" in cli.fails("train", "old.csv", "--labels", "new.csv", "-o", "n")

@@ -108,8 +108,8 @@ def _with_reference(model: Model, name: str) -> tuple[ClassifierModel, Card, Fam
         )
     if model.familiarity is None:
         raise InputError(
-            f"{name} does not know what its documents were like: it learned from a handful, or from a matrix "
-            "that does not say how long they were; train it on more text"
+            f"{name} does not know what its documents were like; train it again on ten raw texts or more, "
+            "or on a matrix that this textcat made of them"
         )
     return model, model.card, model.familiarity
 

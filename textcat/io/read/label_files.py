@@ -50,7 +50,7 @@ class ById(NamedTuple):
     """Holds the typed --label-column and --id-column, as far as they name columns of this file."""
     headed: bool
     sheet: dict[str, dict[str, str]]
-    """Of a sheet from `sample`, the labelled rows' cells by id."""
+    """Of a sheet from `sample` or `--drift`, the labelled rows' cells by id."""
 
 
 class LabelFile:
@@ -75,7 +75,7 @@ class LabelFile:
                 names, rows = ["id", "label"], [row[:1] + _as_one_cell(row[1:], own) for row in rows]
             else:
                 names, rows = _names(rows[header]), [row for row in rows[header + 1 :] if row != rows[header]]
-            is_sheet = sheet_column("why", names) is not None
+            is_sheet = sheet_column("why", names) is not None or "new_topic" in names
             pairs = _ids_and_labels(rows, names, own, f"--labels {self.path}")
             for (id, labels), row in zip(pairs, rows, strict=True):
                 if id and labels and is_sheet:

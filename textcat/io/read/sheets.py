@@ -38,7 +38,7 @@ class TextCheck:
         self._path, self._starts = path, {}
         for id, row in rows.items():
             if id.rpartition(":")[2].isdecimal() and (
-                text := "\n".join(row.get(n, "") for n in names).strip()
+                text := "\n".join(row.get(n, "") for n in names).strip() or row.get("text")
             ):
                 self._starts[id] = _start(text)
         self._wanted, self._found = set(self._starts.values()), set[str]()
