@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat.data.counts import Counts
 from textcat.model.calibrate import ENOUGH_HELD_OUT, Calibrated, calibrate
 from textcat.model.dataset import Dataset
-from textcat.model.folds import Fold, stratified_folds
+from textcat.model.folds import MOST_FOLD_DOCUMENTS, Fold, stratified_folds
 from textcat.model.pool import DESCRIBED_SHARE, Pool
 from textcat.notices import log, plural
 from textcat.numeric.duplicates import copy_groups
@@ -28,7 +29,7 @@ NOISY_COST = 0.3
 """What -C is multiplied by, where every label is the machine's."""
 _USUAL_DOUBT = 0.4
 _TOO_MANY_FOR_TWO_FITS = 30_000_000
-"""Values in the matrix, from which the two fits take turns so as to share memory."""
+"""Values in the matrix."""
 _POOL_IN_FOLD = 3000
 """A fold is fitted on about so many of the pool's documents, or on as many as it has labelled ones."""
 
@@ -54,8 +55,8 @@ def settle_training_set(
         def calibration() -> Calibrated:
             return calibrate(dataset, options, seed, dealt())
 
-        together = len(dataset.counts.matrix.data) < _TOO_MANY_FOR_TWO_FITS
-        return TrainingSet(dataset, options, alongside(calibration) if together else calibration, dataset)
+        started = calibration if _fits_take_turns(dataset.counts) else alongside(calibration)
+        return TrainingSet(dataset, options, started, dataset)
     known = dataset.take(dataset.labelled_rows)
     folds, alone = _folds(known, seed), options
     if known.features.encodes and not len(known.examples) and options.encoder_share is None:
@@ -70,6 +71,12 @@ def settle_training_set(
     settled = _with_pool(plain, pool, folds, own_cost=own_cost) if pool and pool.size else plain
     log.info("%s", _summary(dataset, settled, bool(pool and pool.size)))
     return settled
+
+
+def _fits_take_turns(counts: Counts) -> bool:
+    """Whether two fits at once would take much memory. Among many classes, each document has its rivals."""
+    many_rivals = len(counts.targets.classes) > MANY_CLASSES and len(counts) > MOST_FOLD_DOCUMENTS
+    return many_rivals or len(counts.matrix.data) >= _TOO_MANY_FOR_TWO_FITS
 
 
 def _with_pool(plain: TrainingSet, pool: Pool, folds: list[Fold], *, own_cost: bool) -> TrainingSet:
