@@ -90,6 +90,7 @@ def feature_defaults(preset: str, traits: Traits, text: TextOptions, typed: Type
     least = max(2, round(math.sqrt(traits.size / 1_500_000)))  # keeps the model of a huge corpus in bounds
     chars = round(EXTRA_WEIGHT * traits.small * max(traits.short, traits.few_classes), 2)
     shapes = SHAPE_WEIGHT * traits.small * _fade(2 * traits.classes / MANY_CLASSES)
+    shapes *= traits.short if traits.multilabel else 1  # the labels of long documents are their subjects
     return {
         **counting_defaults(preset),
         "idf": "smooth",
