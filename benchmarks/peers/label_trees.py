@@ -20,23 +20,28 @@ def _pairs(matrix: Any) -> Any:
         yield list(zip(matrix.indices[start:stop].tolist(), matrix.data[start:stop].tolist(), strict=True))
 
 
+def _write_rows(name: str, matrix: Any, numbers: list[list[int]], classes: int) -> None:
+    """Write the text format that both tools read. napkinXC 0.7.2 fails on a matrix of numpy 2.5."""
+    with open(name, "w", encoding="ascii") as out:
+        print(*matrix.shape, classes, file=out)
+        for own, pairs in zip(numbers, _pairs(matrix), strict=True):
+            out.write(" ".join([",".join(map(str, own)), *(f"{j}:{x:.5g}" for j, x in pairs)]) + "\n")
+
+
 def train(tool: str, labels: list[list[str]], texts: list[str]) -> None:
     vectorizer, classes = estimator("strong"), sorted({label for each in labels for label in each})
     matrix, number = vectorizer.fit_transform(texts), {name: n for n, name in enumerate(classes)}
     numbers = [[number[label] for label in each] for each in labels]
     FEATURES.write_bytes(pickle.dumps((vectorizer, classes), pickle.HIGHEST_PROTOCOL))
+    _write_rows("train.txt", matrix, numbers, len(classes))
     if tool == "napkinxc":
         from napkinxc.models import PLT
 
-        PLT(MODEL).fit(matrix, numbers)
-        return
-    from omikuji import Model
+        PLT(MODEL).fit_on_file("train.txt")
+    else:
+        from omikuji import Model
 
-    with open("train.txt", "w", encoding="ascii") as out:
-        print(*matrix.shape, len(classes), file=out)
-        for own, pairs in zip(numbers, _pairs(matrix), strict=True):
-            out.write(" ".join([",".join(map(str, own)), *(f"{j}:{x:.5g}" for j, x in pairs)]) + "\n")
-    Model.train_on_data("train.txt").save(MODEL)
+        Model.train_on_data("train.txt").save(MODEL)
 
 
 def predict(tool: str, labels: list[list[str]], texts: list[str]) -> None:
@@ -45,7 +50,8 @@ def predict(tool: str, labels: list[list[str]], texts: list[str]) -> None:
     if tool == "napkinxc":
         from napkinxc.models import PLT
 
-        ranked = PLT(MODEL).predict(matrix, top_k=TOP)
+        _write_rows("test.txt", matrix, [[0]] * len(texts), len(classes))
+        ranked = PLT(MODEL).predict_for_file("test.txt", top_k=TOP)
     else:
         from omikuji import Model
 
