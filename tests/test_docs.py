@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 EXAMPLES = runpy.run_path(str(ROOT / "docs" / "examples.py"))
 PAGES, EXAMPLE = EXAMPLES["PAGES"], EXAMPLES["EXAMPLE"]
-NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+NUMBER = re.compile(r"\d+(?:,\d{3}\b)*(?:\.\d+)?")
 
 
 def read(page):
